@@ -1,0 +1,125 @@
+package main
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"log"
+	"os"
+	"os/exec"
+	"runtime/pprof"
+	"slices"
+	"sync"
+	"time"
+)
+
+type runOptions struct {
+	count      int // zero leaves it to the row
+	budget     time.Duration
+	cpuProfile string
+}
+
+func (o runOptions) repeats(r row) int {
+	if r.steady || o.cpuProfile != "" {
+		return cmp.Or(o.count, 1)
+	}
+	return cmp.Or(o.count, 3)
+}
+
+// runTrials lets a trial's contenders take turns, so that a change in the
+// machine's load falls on them all.
+func runTrials(trials []trial, options runOptions, progress io.Writer) ([]outcome, error) {
+	total, done := 0, 0
+	for _, t := range trials {
+		total += options.repeats(t.row) * len(t.contenders)
+	}
+	var outcomes []outcome
+	for _, t := range trials {
+		samples := map[string][]figures{}
+		for range options.repeats(t.row) {
+			for _, c := range t.contenders {
+				done++
+				fmt.Fprintf(progress, "[%d/%d] %s/impl=%s ", done, total, t, c)
+				sample, err := job{t.name, c.name, t.size, options.budget, options.cpuProfile}.spawn(progress)
+				if err != nil {
+					return outcomes, fmt.Errorf("%s/impl=%s: %w", t, c, err)
+				}
+				fmt.Fprintln(progress, formatFigure(sample[t.unit]), t.unit)
+				samples[c.name] = append(samples[c.name], sample)
+			}
+		}
+		outcomes = append(outcomes, outcome{t, samples})
+	}
+	return outcomes, nil
+}
+
+// A job is one measurement. It goes to a new copy of this program in
+// jobVariable, and its figures come back on standard output, both as JSON.
+type job struct {
+	Row, Contender string
+	Size           int
+	Budget         time.Duration
+	CPUProfile     string
+}
+
+const jobVariable = "NIBS_BENCH_JOB"
+
+func (j job) spawn(stderr io.Writer) (figures, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	request, err := json.Marshal(j)
+	if err != nil {
+		return nil, err
+	}
+	child := exec.Command(self)
+	child.Env = append(os.Environ(), jobVariable+"="+string(request))
+	child.Stderr = stderr
+	reply, err := child.Output()
+	if err != nil {
+		return nil, err
+	}
+	var sample figures
+	err = json.Unmarshal(reply, &sample)
+	return sample, err
+}
+
+// serveJob does this process's job and exits, or returns if it was given none.
+func serveJob() {
+	request, ok := os.LookupEnv(jobVariable)
+	if !ok {
+		return
+	}
+	log.SetFlags(0)
+	var j job
+	exitOn(json.Unmarshal([]byte(request), &j))
+	exitOn(json.NewEncoder(os.Stdout).Encode(j.run()))
+	os.Exit(0)
+}
+
+func (j job) run() figures {
+	m := &meter{more: during(j.Budget)}
+	if j.CPUProfile != "" {
+		file, err := os.Create(j.CPUProfile)
+		exitOn(err)
+		defer func() {
+			pprof.StopCPUProfile()
+			exitOn(file.Close())
+		}()
+		// Starting late keeps the filling of a large table out of the profile.
+		m.beforeTiming = sync.OnceFunc(func() { exitOn(pprof.StartCPUProfile(file)) })
+	}
+	rows := allRows()
+	r := rows[slices.IndexFunc(rows, func(r row) bool { return r.name == j.Row })]
+	c := r.contenders[slices.IndexFunc(r.contenders, func(c contender) bool { return c.name == j.Contender })]
+	c.run(m, j.Size)
+	return m.figures()
+}
+
+func exitOn(err error) {
+	if err != nil {
+		log.Fatal(err)
+	}
+}
