@@ -1,0 +1,108 @@
+package collector
+
+import (
+	"reflect"
+	"runtime"
+	"sync/atomic"
+	"unsafe"
+	"weak"
+
+	"github.com/nibs/nibs/internal/handle"
+	"github.com/nibs/nibs/internal/hold"
+)
+
+// A Weak refers to an object without keeping it alive. The zero Weak reads nil.
+// Two Weaks made from the same pointer are equal, also after the object dies.
+type Weak[T any] struct {
+	pointer weak.Pointer[T]
+}
+
+// MakeWeak returns a weak reference to the object at p, or the zero Weak for
+// nil. It panics if T has size zero or is an interface type, or if p points to
+// memory that Go's collector does not manage.
+func MakeWeak[T any](p *T) Weak[T] {
+	handle.MustBeMortal("collector.MakeWeak", reflect.TypeFor[T]())
+	if p == nil {
+		return Weak[T]{}
+	}
+	handle.MustBeGoMemory("collector.MakeWeak", unsafe.Pointer(p))
+	return Weak[T]{weak.Make(p)}
+}
+
+// Load returns the object, or nil once it is gone.
+func (w Weak[T]) Load() *T { return w.pointer.Value() }
+
+// A WeakVar is a variable that doesn't keep its value alive, such as a delegate
+// field. T is a pointer type, or an interface type whose values are pointers (or
+// have size zero, and so never die).
+//
+// The zero WeakVar holds nil. It is safe for concurrent use, and a store
+// synchronizes before any load that sees it. Don't copy it.
+type WeakVar[T any] struct {
+	_    [0]*T // forbids conversion to another WeakVar
+	cell atomic.Pointer[byte]
+}
+
+// Load returns the value, or nil once it is gone.
+func (v *WeakVar[T]) Load() T {
+	value, _ := v.load()
+	return value
+}
+
+func (v *WeakVar[T]) load() (value T, cell *byte) {
+	for {
+		if cell = v.cell.Load(); cell == nil {
+			return value, nil
+		}
+		// A value that died after it was overwritten says nothing about v.
+		if value, alive := hold.GetWeak[T](hold.Cell(cell)); alive || v.cell.Load() == cell {
+			return value, cell
+		}
+	}
+}
+
+// Store sets the value. A nil pointer in an interface is stored as nil. Store
+// panics for a value that can't be held weakly.
+func (v *WeakVar[T]) Store(value T) {
+	v.cell.Store(holdWeak(value))
+	runtime.KeepAlive(value)
+}
+
+// Swap sets the value and returns the previous one, or nil if that is gone.
+func (v *WeakVar[T]) Swap(value T) (previous T) {
+	previous, _ = v.swapIf(value, func(T) bool { return true })
+	return previous
+}
+
+// CompareAndSwap stores new if the variable holds old, by identity, and reports
+// whether it did. A variable whose value is gone holds nil.
+func (v *WeakVar[T]) CompareAndSwap(old, new T) (swapped bool) {
+	policy := hold.Weakly[T](weakVarName)
+	_, swapped = v.swapIf(new, func(held T) bool {
+		return policy.Equal(held, old) || policy.IsNil(held) && policy.IsNil(old)
+	})
+	return swapped
+}
+
+func (v *WeakVar[T]) swapIf(value T, wanted func(held T) bool) (held T, swapped bool) {
+	defer runtime.KeepAlive(value)
+	for next := holdWeak(value); ; {
+		held, cell := v.load()
+		if !wanted(held) {
+			return held, false
+		}
+		if v.cell.CompareAndSwap(cell, next) {
+			return held, true
+		}
+	}
+}
+
+const weakVarName = "collector.WeakVar"
+
+func holdWeak[T any](value T) *byte {
+	policy := hold.Weakly[T](weakVarName)
+	if policy.IsNil(value) {
+		return nil
+	}
+	return (*byte)(policy.Hold(weakVarName, value, nil))
+}

@@ -1,0 +1,169 @@
+package table
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/petermattis/goid"
+
+	"github.com/nibs/nibs/internal/hold"
+)
+
+// A flight is a loader at work. Flights are kept by key in a second table,
+// where later callers find them and wait.
+//
+// A write to the key supersedes the flight, by setting a flag that the loader
+// checks under the segment's lock. A store sets it after its commit, so that a
+// loader that loses finds the winner's value. A delete sets it first, and waits
+// for that lock before it looks again: either the loader stores nothing, or the
+// delete sees what it stored.
+//
+// A flight leaves the second table before it lands. That runs the user's hash,
+// which may panic, so callers remove any landed or superseded one that they find.
+type flight[V any] struct {
+	loader     int64 // goroutine ID
+	superseded atomic.Bool
+
+	mu     sync.Mutex
+	landed bool
+	done   chan struct{} // made by the first waiter
+
+	// Set before landed.
+	answered bool // false if the waiters must load for themselves
+	value    V
+	err      error
+}
+
+// LoadOrCompute returns the value for key, loading and storing it if absent.
+func (t *Table[K, V]) LoadOrCompute(ctx context.Context, key K, load func() (V, error)) (value V, err error) {
+	for {
+		if value, ok := t.Load(key); ok {
+			return value, nil
+		}
+		var w write[K, V]
+		t.begin(&w, key)
+		if err := ctx.Err(); err != nil {
+			return value, err
+		}
+		mine := &flight[V]{loader: goid.Get()}
+		if !t.keys.Equal(key, key) { // such as NaN: nobody can join it, or find it to remove it
+			return t.fly(ctx, &w, mine, load)
+		}
+		_, current, joined := t.flightTable().LoadOrStore(key, unsafe.Pointer(mine))
+		if !joined {
+			return t.fly(ctx, &w, mine, load)
+		}
+		theirs := (*flight[V])(current)
+		landing := theirs.join()
+		if landing == nil {
+			t.flightTable().CompareAndDelete(key, current)
+			continue
+		}
+		if theirs.loader == mine.loader {
+			panic(fmt.Sprintf("%s: a loader asked for the key that it is loading, and would wait for itself; break the cycle", t.name))
+		}
+		select {
+		case <-landing:
+		case <-ctx.Done():
+			return value, ctx.Err()
+		}
+		if theirs.answered {
+			return theirs.value, theirs.err
+		}
+	}
+}
+
+func (t *Table[K, V]) flightTable() *Table[K, unsafe.Pointer] {
+	if t.flights.Load() == nil {
+		flights := new(Table[K, unsafe.Pointer])
+		flights.Init(Config[K, unsafe.Pointer]{Name: t.name, Keys: t.keys.Borrowing(), Values: hold.Strong[unsafe.Pointer]()})
+		t.flights.CompareAndSwap(nil, flights)
+	}
+	return t.flights.Load()
+}
+
+// fly runs the loader of f and lands f, however the loader ends.
+func (t *Table[K, V]) fly(ctx context.Context, w *write[K, V], f *flight[V], load func() (V, error)) (V, error) {
+	defer t.finish(w)
+	defer f.land()
+	defer t.flightTable().CompareAndDelete(w.given, unsafe.Pointer(f))
+
+	if value, ok := t.Load(w.given); ok { // a flight landed just before ours began
+		f.value, f.answered = value, true
+		return value, nil
+	}
+	value, err := load()
+	if err == nil {
+		w.veto = &f.superseded
+		value = t.offer(w, value)
+	}
+	// The end of the loader's own context is no answer for anyone else.
+	f.value, f.err, f.answered = value, err, err == nil || ctx.Err() == nil
+	return value, err
+}
+
+// offer stores a loaded value unless a write got there first, and returns the
+// value for the callers.
+func (t *Table[K, V]) offer(w *write[K, V], value V) V {
+	t.mustHold(value)
+	if !t.look(w) && t.putOver(w, value) {
+		return t.storedValue(w, value)
+	}
+	t.forfeit(w, value)
+	if w.loaded {
+		return w.held
+	}
+	return value
+}
+
+// forfeit relinquishes a value that was made for the table to adopt, and that
+// nobody else can tell was not stored.
+func (t *Table[K, V]) forfeit(w *write[K, V], value V) {
+	if t.values.Adopts() && !(w.loaded && hold.Identical(w.held, value)) {
+		t.values.Relinquish(value)
+	}
+}
+
+func (f *flight[V]) land() {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.landed = true
+	if f.done != nil {
+		close(f.done)
+	}
+}
+
+// join returns a channel that is closed when f lands, or nil if it is too late
+// to wait for f.
+func (f *flight[V]) join() <-chan struct{} {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.landed || f.superseded.Load() {
+		return nil
+	}
+	if f.done == nil {
+		f.done = make(chan struct{})
+	}
+	return f.done
+}
+
+// flightOf returns the flight for key, or nil.
+func (t *Table[K, V]) flightOf(key K) *flight[V] {
+	flights := t.flights.Load()
+	if flights == nil {
+		return nil
+	}
+	f, _ := flights.Load(key)
+	return (*flight[V])(f)
+}
+
+func (t *Table[K, V]) supersedeAll() {
+	if flights := t.flights.Load(); flights != nil {
+		for _, f := range flights.All {
+			(*flight[V])(f).superseded.Store(true)
+		}
+	}
+}

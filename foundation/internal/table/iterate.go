@@ -1,0 +1,77 @@
+package table
+
+import (
+	"fmt"
+	"runtime"
+)
+
+// All yields the live entries, each pinned while the loop body runs.
+func (t *Table[K, V]) All(yield func(K, V) bool) {
+	t.each(func(e *entry[K, V]) bool { return yield(e.heldKey, e.held) })
+}
+
+// each opens the entries in turn.
+func (t *Table[K, V]) each(yield func(*entry[K, V]) bool) {
+	t.mustBeMade()
+	var e entry[K, V]
+	defer t.close(&e)
+	for seg := range t.dir.Load().all {
+		for slot := range seg.full {
+			if e.seg, e.slot = seg, slot; t.follow(&e) && !yield(&e) {
+				return
+			}
+		}
+	}
+	runtime.KeepAlive(t)
+}
+
+// follow closes e and opens in it the entry that is, or was last, in its slot.
+func (t *Table[K, V]) follow(e *entry[K, V]) bool {
+	t.close(e)
+	for e.seg != nil {
+		removals := e.seg.removals.Load()
+		e.cells, e.header = e.seg.load(e.slot), nil
+		switch {
+		case !e.present():
+			return false
+		case e.seg.removals.Load() != removals:
+		case !t.current(e.seg):
+			e.seg, e.slot = e.seg.forward(e.slot)
+		case t.open(e, false):
+			return true
+		case t.stands(&e.spot):
+			return false
+		}
+	}
+	return false
+}
+
+// DeleteFunc deletes the entries for which del returns true. It goes by slot,
+// not by key, so it can delete keys that don't equal themselves.
+func (t *Table[K, V]) DeleteFunc(del func(K, V) bool) {
+	t.each(func(e *entry[K, V]) bool {
+		for del(e.heldKey, e.held) {
+			e.hash = hash(e.seg.prefix) << 32
+			if t.remove(&e.spot) {
+				t.dismiss(e.cells, Deleted)
+				break
+			}
+			if !t.follow(e) {
+				break
+			}
+		}
+		return true
+	})
+}
+
+// CloneInto initializes to as a table like t, with the same live entries.
+func (t *Table[K, V]) CloneInto(to *Table[K, V]) {
+	t.mustBeMade()
+	if t.keys.Adopts() || t.values.Adopts() {
+		panic(fmt.Sprintf("%s: a clone would relinquish the same elements a second time; give WithOwnership an acquire function, or add WithCopyIn", t.name))
+	}
+	to.Init(Config[K, V]{Name: t.name, Keys: t.keys, Values: t.values, Ephemeron: t.ephemeron != nil, Capacity: t.Len(), OnRemove: t.onRemove})
+	for key, value := range t.All {
+		to.Store(key, value)
+	}
+}

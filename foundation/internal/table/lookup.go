@@ -1,0 +1,222 @@
+package table
+
+import (
+	"hash/maphash"
+	"math/bits"
+	"runtime"
+	"unsafe"
+
+	"github.com/nibs/nibs/internal/handle"
+	"github.com/nibs/nibs/internal/header"
+	"github.com/nibs/nibs/internal/hold"
+)
+
+// scramble turns a digest into a hash. Salt and spread are the table's secrets,
+// so nobody can choose keys that collide unless their digests do.
+func (t *Table[K, V]) scramble(digest uint64) hash {
+	hi, lo := bits.Mul64(digest^t.salt, 0x9e3779b97f4a7c15)
+	return hash((hi ^ lo) * t.spread)
+}
+
+// hashOf fails for a nil weak key, which no table holds.
+func (t *Table[K, V]) hashOf(key K) (h hash, ok bool) {
+	switch {
+	case hold.IsStringSized[K]() && t.keyForm == boxedStringKey:
+		return t.scramble(maphash.String(t.seed, hold.String(key))), true
+	case unsafe.Sizeof(key) <= 8 && t.keyForm != otherKey:
+		return t.scramble(hold.Bits(key)), hold.Bits(key) != 0 || t.keyForm != weakPointerKey
+	case t.keys.IsNil(key):
+		return 0, false
+	}
+	t.mustBeMade()
+	return t.scramble(t.keys.Digest(t.seed, key)), true
+}
+
+// find returns the slot of key and its cells, or a nil segment. The entry's
+// value may be dead. The caller keeps key alive.
+func (t *Table[K, V]) find(key K, h hash) (*segment, int, cells) {
+again:
+	seg := t.dir.Load().segmentOf(h)
+	removals := seg.removals.Load()
+	for group, step := seg.home(h), 1; ; group, step = seg.next(group, step), step+1 {
+		control := seg.control(group)
+		for set := control.matching(h.tag()); set != 0; set = set.rest() {
+			slot := set.first(group)
+			c := seg.load(slot)
+			var same bool
+			switch {
+			case !c.present():
+			case hold.IsWord[K]() && t.keyForm == weakPointerKey:
+				same = handle.Is(handle.Handle(c.key), hold.Pointer(key))
+			case hold.IsWord[K]() && t.keyForm == directKey:
+				same = hold.Pointer(hold.FromDirect[K](c.key)) == hold.Pointer(key)
+			case unsafe.Sizeof(key) <= 8 && t.keyForm == boxedBitsKey:
+				same = hold.Bits(*(*K)(c.key)) == hold.Bits(key)
+			case hold.IsStringSized[K]() && t.keyForm == boxedStringKey:
+				same = *(*string)(c.key) == hold.String(key)
+			default:
+				var gone bool
+				if same, gone = t.compare(c.key, key); gone && !t.stands(&spot{seg: seg, slot: slot, cells: c}) {
+					goto again
+				}
+			}
+			if same {
+				if seg.removals.Load() != removals {
+					goto again
+				}
+				return seg, slot, c
+			}
+		}
+		if control.hasEmpty() {
+			return nil, 0, cells{}
+		}
+	}
+}
+
+// compare reports whether cell holds key, or is gone: dead or relinquished.
+func (t *Table[K, V]) compare(cell hold.Cell, key K) (same, gone bool) {
+	if t.keyKind == hold.WeakInterface && t.keys.Match() == hold.ByIdentity {
+		return hold.HoldsIdentical(cell, key), false
+	}
+	if t.keyKind == hold.Owned {
+		if !hold.Owned.Pin(cell) {
+			return false, true
+		}
+		defer hold.Owned.Unpin(cell)
+	}
+	held, alive := t.keys.Get(cell)
+	return alive && t.keys.Equal(held, key), !alive
+}
+
+// valueIn returns the value of the entry with the given value cell.
+func (t *Table[K, V]) valueIn(cell hold.Cell) (value V, alive bool) {
+	switch {
+	case t.valueForm == valueInPair:
+		return (*pair[K, V])(cell).value, true
+	case t.valueForm == valueInCell:
+		return t.values.Get(cell)
+	case t.valueForm == valueIsEmpty || cell == nil:
+		return value, cell != nil
+	}
+	return header.ValueOf[V]((*header.Node)(cell)), true
+}
+
+// Load returns the value for key.
+func (t *Table[K, V]) Load(key K) (value V, ok bool) {
+	if hold.IsWord[K]() && t.valueForm == valueInHeader {
+		if object := hold.Pointer(key); object != nil {
+			if node := header.Find(t.ephemeron.headerOf(object), t.ephemeron.id); node != nil {
+				return header.ValueOf[V](node), true
+			}
+		}
+		return value, false
+	}
+	h, ok := t.hashOf(key)
+	for ok {
+		seg, slot, c := t.find(key, h)
+		runtime.KeepAlive(key)
+		if seg == nil {
+			break
+		}
+		if value, ok := t.valueIn(c.value); ok || t.stands(&spot{seg: seg, slot: slot, cells: c}) {
+			return value, ok
+		}
+	}
+	return value, false
+}
+
+// An entry is a spot with its elements, which it keeps alive and pinned while
+// loaded is set.
+type entry[K, V any] struct {
+	spot
+	heldKey K
+	held    V
+	loaded  bool
+}
+
+// open loads the entry at e.spot, whose key is already in heldKey if known.
+// It fails if an element is dead or relinquished.
+func (t *Table[K, V]) open(e *entry[K, V], keyKnown bool) bool {
+	if !keyKnown {
+		var alive bool
+		if e.heldKey, alive = t.keys.Get(e.key); !alive {
+			return false
+		}
+	}
+	if hold.IsWord[K]() && t.ephemeron != nil {
+		e.header = t.ephemeron.headerOf(hold.Pointer(e.heldKey))
+		e.value = t.ephemeron.find(e.header)
+	}
+	value, alive := t.valueIn(e.value)
+	if alive && (t.ledger == nil || t.pin(e.cells)) {
+		e.held, e.loaded = value, true
+	}
+	return e.loaded
+}
+
+func (t *Table[K, V]) pin(c cells) bool {
+	if !t.keyKind.Pin(c.key) {
+		return false
+	}
+	if !t.valueKind.Pin(c.value) {
+		t.keyKind.Unpin(c.key)
+		return false
+	}
+	return true
+}
+
+// unpin may run relinquish.
+func (t *Table[K, V]) unpin(c cells) {
+	if t.ledger != nil {
+		defer t.keyKind.Unpin(c.key)
+		t.valueKind.Unpin(c.value)
+	}
+}
+
+// close ends the pins of e, if it has any.
+func (t *Table[K, V]) close(e *entry[K, V]) {
+	if e.loaded {
+		e.loaded = false
+		t.unpin(e.cells)
+	}
+}
+
+// lookup closes e and opens in it the entry for key, whose hash is e.hash.
+func (t *Table[K, V]) lookup(key K, e *entry[K, V]) {
+	t.close(e)
+	for {
+		e.heldKey, e.header = key, nil
+		if e.seg, e.slot, e.cells = t.find(key, e.hash); e.seg == nil {
+			break
+		}
+		if t.open(e, t.keys.Match() == hold.ByBits) {
+			return
+		}
+		if t.stands(&e.spot) {
+			if e.header != nil {
+				return // an orphaned slot, for a write to reuse
+			}
+			break
+		}
+	}
+	var zero V
+	e.seg, e.cells, e.held = nil, cells{}, zero
+	if hold.IsWord[K]() && t.ephemeron != nil {
+		e.header = t.ephemeron.headerOf(hold.Pointer(key))
+	}
+	runtime.KeepAlive(key)
+}
+
+// Use calls fn with the stored key and the value, pinned, if key is present.
+func (t *Table[K, V]) Use(key K, fn func(K, V)) (found bool) {
+	var e entry[K, V]
+	if e.hash, found = t.hashOf(key); !found {
+		return false
+	}
+	defer t.close(&e)
+	if t.lookup(key, &e); !e.loaded {
+		return false
+	}
+	fn(e.heldKey, e.held)
+	return true
+}

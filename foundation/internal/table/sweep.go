@@ -1,0 +1,91 @@
+package table
+
+import "github.com/nibs/nibs/internal/sweep"
+
+// mortal reports whether entries can die.
+func (s *storage) mortal() bool { return s.keyKind.IsWeak() || s.valueKind.IsWeak() }
+
+// Sweep goes once round the table from the cursor: over all entries for as far
+// as the pass allows, and over the young ones for the rest of the way.
+func (s *storage) Sweep(p *sweep.Pass) {
+	if s.dir.Load() == noEntries {
+		return
+	}
+	start := uint64(s.cursor)
+	at, end := start, start+prefixes
+	p.SweepOld(func() bool {
+		for goal := min(at+(prefixes-1)/uint64(p.Slices)+1, end); at < goal; {
+			at += s.sweepSegment(uint32(at), p, true)
+		}
+		return at >= end
+	})
+	s.cursor = uint32(at)
+	for at < end {
+		at += s.sweepSegment(uint32(at), p, false)
+	}
+}
+
+// sweepSegment returns the distance from prefix to the end of its segment.
+func (s *storage) sweepSegment(prefix uint32, p *sweep.Pass, oldToo bool) uint64 {
+	h := hash(prefix) << 32
+	seg := s.lock(h)
+	before := seg.live
+	if oldToo || seg.young > 0 {
+		for slot := range seg.full {
+			age := sweep.Old
+			if seg.young > 0 {
+				age = seg.marks[slot].age()
+			}
+			if age == sweep.Old && !oldToo {
+				continue
+			}
+			p.Probes++
+			if p.Full && s.ephemeron != nil && s.ephemeron.orphaned(*seg.keyOf(slot)) {
+				s.evict(seg, slot, &p.Tally)
+			} else if !s.evictIfDead(seg, slot, &p.Tally) && age != sweep.Old {
+				seg.setAge(slot, p.Aged(age))
+			}
+		}
+	}
+	died := int(before - seg.live)
+	sparse := died > 0 && seg.sparse()
+	if died > 0 {
+		s.count.add(h, -died)
+	}
+	seg.mu.Unlock()
+	if sparse {
+		s.shrink(h)
+	}
+	return uint64(seg.prefix) + seg.span() - uint64(prefix)
+}
+
+// purge evicts the dead entries of a locked segment, on a writer's behalf.
+func (s *storage) purge(seg *segment) {
+	if !s.mortal() {
+		return
+	}
+	var tally sweep.Tally
+	for slot := range seg.full {
+		s.evictIfDead(seg, slot, &tally)
+	}
+	s.count.add(hash(seg.prefix)<<32, -tally.Deaths)
+	tally.Commit()
+}
+
+// evictIfDead leaves the count to its caller.
+func (s *storage) evictIfDead(seg *segment, slot int, tally *sweep.Tally) bool {
+	if !s.keyKind.Dead(*seg.keyOf(slot)) && !s.valueKind.Dead(*seg.valueOf(slot)) {
+		return false
+	}
+	s.evict(seg, slot, tally)
+	return true
+}
+
+func (s *storage) evict(seg *segment, slot int, tally *sweep.Tally) {
+	c := seg.load(slot)
+	if s.ephemeron != nil {
+		c.value = nil // it went with the key
+	}
+	tally.Died(seg.marks[slot].age(), s.owner.obituary(c))
+	seg.vacate(slot)
+}

@@ -1,0 +1,168 @@
+package table
+
+import (
+	"fmt"
+	"hash/maphash"
+	"math/rand/v2"
+	"reflect"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/nibs/nibs/internal/handle"
+	"github.com/nibs/nibs/internal/header"
+	"github.com/nibs/nibs/internal/hold"
+	"github.com/nibs/nibs/internal/sweep"
+)
+
+// Table is a concurrent hash table from K to V. Package maptable documents
+// what its methods promise. Call Init before use, and don't copy it.
+type Table[K, V any] struct {
+	salt, spread uint64 // see hashOf
+	seed         maphash.Seed
+	keyForm      keyForm
+	valueForm    valueForm
+	hooked       bool // writes must pin, discard or report
+	storage
+
+	keys     hold.Policy[K]
+	values   hold.Policy[V]
+	name     string
+	onRemove func(K, V, Cause)
+	ledger   *hold.Ledger // nil unless a side is owned
+	flights  atomic.Pointer[Table[K, unsafe.Pointer]]
+}
+
+// A keyForm picks the comparison that lookups run inline.
+type keyForm uint8
+
+const (
+	otherKey keyForm = iota
+	weakPointerKey
+	directKey
+	boxedBitsKey
+	boxedStringKey
+)
+
+// A valueForm says where an entry's value is.
+type valueForm uint8
+
+const (
+	valueInCell   valueForm = iota // its own cell; the only form with wide slots
+	valueInPair                    // in the key's box, which is a pair
+	valueInHeader                  // in the key's header
+	valueIsEmpty                   // nowhere, having size zero
+)
+
+// A pair is a boxed key that has brought its value along, which saves an
+// allocation and half the slot.
+type pair[K, V any] struct {
+	key   K
+	value V
+}
+
+// A Cause says why an entry left its table.
+type Cause uint8
+
+const (
+	Deleted Cause = iota + 1
+	Replaced
+	Cleared
+	Collected
+)
+
+// Config describes a Table.
+type Config[K, V any] struct {
+	Name      string // of the public package, for panics
+	Keys      hold.Policy[K]
+	Values    hold.Policy[V]
+	Ephemeron bool // K points to a struct that embeds a header; Values is hold.Value
+	Capacity  int
+	OnRemove  func(K, V, Cause)
+}
+
+// Init makes t an empty table.
+func (t *Table[K, V]) Init(c Config[K, V]) {
+	c.Keys.MustBeUsable(c.Name, "keys")
+	c.Values.MustBeUsable(c.Name, "values")
+	if c.Keys.Match() == hold.NoMatch {
+		panic(fmt.Sprintf("%s: pointerfunctions.Value can't compare a %v; add WithEquality, or use Strong", c.Name, reflect.TypeFor[K]()))
+	}
+	t.name, t.keys, t.values, t.onRemove = c.Name, c.Keys, c.Values, c.OnRemove
+	t.keyKind, t.valueKind = c.Keys.Kind(), c.Values.Kind()
+	t.salt, t.spread, t.seed = rand.Uint64(), rand.Uint64()|1, maphash.MakeSeed()
+	t.owner = t
+	t.dir.Store(noEntries)
+
+	if t.keyKind == hold.Owned || t.valueKind == hold.Owned {
+		t.ledger = new(hold.Ledger)
+	}
+	t.hooked = t.ledger != nil || t.onRemove != nil
+	t.keyForm, t.valueForm = keyFormOf(c.Keys), valueFormOf(c)
+	switch t.valueForm {
+	case valueInCell:
+		t.wide = 1
+	case valueInHeader:
+		offset, ok := header.Offset(reflect.TypeFor[K]().Elem())
+		if !ok {
+			panic(fmt.Sprintf("%s: %v reaches its collector.Object through a pointer; embed it by value", c.Name, reflect.TypeFor[K]().Elem()))
+		}
+		t.ephemeron = &ephemeron{id: header.NewID(), offset: offset}
+	}
+	if c.Capacity > 0 {
+		t.start(c.Capacity)
+	}
+}
+
+func keyFormOf[K any](keys hold.Policy[K]) keyForm {
+	switch kind, match := keys.Kind(), keys.Match(); {
+	case kind == hold.Weak && match == hold.ByBits:
+		return weakPointerKey
+	case kind == hold.Direct && match == hold.ByBits:
+		return directKey
+	case kind == hold.Boxed && match == hold.ByBits:
+		return boxedBitsKey
+	case kind == hold.Boxed && match == hold.ByString:
+		return boxedStringKey
+	}
+	return otherKey
+}
+
+func valueFormOf[K, V any](c Config[K, V]) valueForm {
+	switch kind := c.Values.Kind(); {
+	case c.Ephemeron:
+		return valueInHeader
+	case kind != hold.Boxed && kind != hold.Direct, c.Values.Copies():
+		return valueInCell
+	case reflect.TypeFor[V]().Size() == 0:
+		return valueIsEmpty
+	case c.Keys.Kind() == hold.Boxed && !c.Keys.Copies():
+		return valueInPair
+	}
+	return valueInCell
+}
+
+func (t *Table[K, V]) mustBeMade() {
+	if t.owner == nil {
+		panic("nibs: a zero Table doesn't know how to hold its elements; make it with New or another constructor of its package")
+	}
+}
+
+// Len returns the number of entries, counting dead ones not yet swept.
+func (t *Table[K, V]) Len() int { return t.count.load() }
+
+func (t *Table[K, V]) enroll() {
+	if t.mortal() {
+		sweep.Register(&t.storage)
+	}
+	if ledger := t.ledger; ledger != nil {
+		t.afterDeath(func() { sweep.RunHooks(ledger.Close()) })
+	}
+	if t.ephemeron != nil {
+		t.ephemeron.dir.Store(noEntries)
+		t.afterDeath(t.ephemeron.abandon)
+	}
+}
+
+func (t *Table[K, V]) afterDeath(hook func()) {
+	sweep.Finalize(handle.Make(t.name, unsafe.Pointer(t)), hook)
+}

@@ -1,0 +1,130 @@
+// Package sweep is the one sweeper behind all weak collections and finalizers.
+//
+// While anything is registered, one unreachable sentinel object carries a
+// runtime cleanup. The GC cycle that frees it starts a goroutine, which makes
+// one pass over everything registered, arms the next sentinel and exits. So
+// there is no goroutine while idle, and none is born in a synctest bubble.
+// Arming comes after the pass because a pass holds the collections that it
+// visits: under back-to-back GC this leaves a cycle in which they can die.
+//
+// Passes exclude each other with passMu and run no user code. They hand hooks
+// to goroutines of their own (see batch).
+//
+// Lock order: passMu, a collection's locks, then registry or running.
+package sweep
+
+import (
+	"runtime"
+	"slices"
+	"sync"
+	"time"
+	"weak"
+)
+
+// A Collection removes its dead entries when asked.
+type Collection interface {
+	// Sweep makes one pass. It must run no user code.
+	Sweep(*Pass)
+}
+
+// A member is a weakly held Collection.
+type member interface {
+	sweep(*Pass) (alive bool)
+}
+
+type collectionPointer[T any] interface {
+	*T
+	Collection
+}
+
+type weakMember[T any, P collectionPointer[T]] struct{ weak.Pointer[T] }
+
+func (m weakMember[T, P]) sweep(p *Pass) bool {
+	collection := m.Value()
+	if collection == nil {
+		return false
+	}
+	P(collection).Sweep(p)
+	return true
+}
+
+// registry takes newcomers, so that registering never waits for a pass.
+var registry struct {
+	sync.Mutex
+	members    []member
+	finalizers []*Finalizer
+	armed      bool // a sentinel is waiting, or its pass has not ended
+}
+
+var (
+	passMu  sync.Mutex
+	members []member // guarded by passMu
+)
+
+// Register has c swept after every GC cycle for as long as it lives. It does
+// not keep c alive.
+func Register[T any, P collectionPointer[T]](c P) {
+	m := weakMember[T, P]{weak.Make((*T)(c))}
+	registry.Lock()
+	defer registry.Unlock()
+	registry.members = append(registry.members, m)
+	counters.collections.Add(1)
+	arm()
+}
+
+// arm makes sure that a pass follows a coming GC cycle. The caller holds
+// registry.
+func arm() {
+	if registry.armed {
+		return
+	}
+	registry.armed = true
+	type sentinel struct{ _ *int } // the pointer keeps it out of shared tiny blocks
+	runtime.AddCleanup(new(sentinel), func(struct{}) { go backgroundPass() }, struct{}{})
+}
+
+func backgroundPass() {
+	passMu.Lock()
+	p := newPass()
+	p.run()
+	registry.Lock()
+	registry.armed = false
+	if len(members)+len(registry.members)+len(registry.finalizers)+finalizers.len() > 0 {
+		arm()
+	}
+	registry.Unlock()
+	passMu.Unlock()
+	p.log()
+}
+
+// run sweeps everything registered. The caller holds passMu.
+func (p *Pass) run() {
+	start := time.Now()
+	registry.Lock()
+	members = append(members, registry.members...)
+	finalizers.young = append(finalizers.young, registry.finalizers...)
+	registry.members, registry.finalizers = nil, nil
+	registry.Unlock()
+
+	before := len(members)
+	members = shrunk(slices.DeleteFunc(members, func(m member) bool { return !m.sweep(p) }))
+	counters.collections.Add(int64(len(members) - before))
+	finalizers.sweep(p)
+	p.Commit()
+
+	p.took = time.Since(start)
+	counters.sweepTime.Add(int64(p.took))
+	counters.probes.Add(uint64(p.Probes))
+	if p.Full {
+		counters.fullPasses.Add(1)
+	}
+	counters.passes.Add(1)
+}
+
+// shrunk returns s, moved to a smaller array if most of its own is unused.
+func shrunk[T any](s []T) []T {
+	if len(s) < cap(s)/4 {
+		return append([]T(nil), s...)
+	}
+	return s
+}
