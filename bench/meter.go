@@ -86,7 +86,10 @@ func (m *meter) weigh(items int, build func() any) {
 		return // the runtime reuses its records, so only the first weighing sees them
 	}
 	heap := float64(after.HeapAlloc) - float64(before.HeapAlloc)
-	m.add(items, figures{heapBytes: heap, totalBytes: heap + float64(after.OtherSys) - float64(before.OtherSys)})
+	// Weak pointers count under GCSys and cleanups under OtherSys. Both move in
+	// chunks, so the figure means little for a small table.
+	records := float64(after.GCSys+after.OtherSys) - float64(before.GCSys+before.OtherSys)
+	m.add(items, figures{heapBytes: heap, totalBytes: heap + records})
 }
 
 func (m *meter) add(ops int, amounts figures) {
