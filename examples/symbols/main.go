@@ -78,18 +78,19 @@ func run(opts options, stdout, stderr io.Writer) error {
 	printProgressHeader(stdout)
 
 	const progressRows = 10
-	totals, parsed := tally{}, 0
-	results := parseAll(paths, index.annotate)
-	for i := range paths {
-		if result := <-results; result.err != nil {
+	totals := tally{}
+	var parsed, skipped int
+	for result := range parseAll(paths, index.annotate) {
+		if result.err != nil {
 			skip(result.err)
+			skipped++
 		} else {
 			totals.addFile(index.uses(result.file))
 			window[parsed%len(window)] = result.file // Drops the oldest tree.
 			parsed++
 		}
-		if (i+1)*progressRows/len(paths) > i*progressRows/len(paths) {
-			printProgress(stdout, fmt.Sprintf("%d/%d", i+1, len(paths)), index)
+		if done := parsed + skipped; done*progressRows/len(paths) > (done-1)*progressRows/len(paths) {
+			printProgress(stdout, fmt.Sprintf("%d/%d", done, len(paths)), index)
 		}
 	}
 	if parsed == 0 {
@@ -103,7 +104,7 @@ func run(opts options, stdout, stderr io.Writer) error {
 	collector.CollectExhaustively()
 	printProgress(stdout, "no trees kept", index)
 
-	fmt.Fprintf(stdout, "\nMost used symbols (files parsed: %d, skipped: %d)\n", parsed, len(paths)-parsed)
+	fmt.Fprintf(stdout, "\nMost used symbols (files parsed: %d, skipped: %d)\n", parsed, skipped)
 	printMostUsed(stdout, totals.mostUsed(opts.top))
 	return nil
 }

@@ -61,7 +61,8 @@ type parseResult struct {
 	err  error
 }
 
-// parseAll parses and annotates files in parallel, and sends one result for each path, in any order.
+// parseAll parses and annotates files in parallel, and sends one result for each
+// path, in any order. The channel closes once no worker holds a tree.
 func parseAll(paths []string, annotate func(*ast.File)) <-chan parseResult {
 	results := make(chan parseResult)
 	go func() {
@@ -77,6 +78,8 @@ func parseAll(paths []string, annotate func(*ast.File)) <-chan parseResult {
 				return nil
 			})
 		}
+		_ = workers.Wait() // Errors travel in the results.
+		close(results)
 	}()
 	return results
 }
