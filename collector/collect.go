@@ -16,8 +16,11 @@ import (
 //
 // It runs a full GC for each link of the longest chain, and one more, so it is
 // meant for tests and quiet moments. It works while collection is disabled, and
-// returns although other goroutines keep making garbage. It panics if called
-// from a background hook, which it would wait for.
+// returns although other goroutines keep making garbage; but it goes on for as
+// long as each GC finds dead an entry or finalizer that is older than the call.
+//
+// Between GCs it waits for all background hooks, so it panics if called from
+// one. It does not wait for the runtime's own cleanups and finalizers.
 func CollectExhaustively() { _ = CollectExhaustivelyContext(context.Background()) }
 
 // CollectExhaustivelyContext is [CollectExhaustively] that gives up, between GC

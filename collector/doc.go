@@ -18,6 +18,9 @@
 // [runtime.Goexit] holds up nothing else. One that panics crashes the program,
 // unless there is a handler ([SetPanicHandler]).
 //
+// Inside a synctest bubble, the clock stands still while [CollectExhaustively]
+// waits for a hook that it did not start itself.
+//
 // # What may die late
 //
 // A pointer into an object keeps the whole object alive, and globals never die.

@@ -55,13 +55,18 @@ var innocent sync.Map
 // captures reports whether the closure fn holds p. Only runtime.AddCleanup can
 // tell, at twice the cost of a finalizer, so each function is asked about once.
 func captures[T, S any](fn func(S), p *T) (refused bool) {
+	const tinyBlock = 16
+	if unsafe.Sizeof(*p) < tinyBlock {
+		return false // the runtime would also refuse a closure over a chance neighbour
+	}
 	code := reflect.ValueOf(fn).Pointer()
 	if _, ok := innocent.Load(code); ok {
 		return false
 	}
 	defer func() { refused = recover() != nil }()
-	var zero S
-	runtime.AddCleanup(p, fn, zero).Stop()
+	// The cleanup never runs, so its type need not fit; AddCleanup would panic
+	// on a zero S that is an interface.
+	runtime.AddCleanup(p, *(*func(struct{}))(unsafe.Pointer(&fn)), struct{}{}).Stop()
 	runtime.KeepAlive(p)
 	innocent.Store(code, nil)
 	return false

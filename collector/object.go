@@ -15,6 +15,9 @@ import "github.com/nibs/nibs/internal/header"
 // Don't copy a struct that has a header; go vet reports it. The copy counts as a
 // new object with no values, but keeps the original alive until it is first
 // used as a key.
+//
+// A header that holds values points at itself, which keeps a finalizer set with
+// runtime.SetFinalizer from running. Use [OnFinalize].
 type Object struct {
 	objectHeader
 }

@@ -68,6 +68,14 @@ func Find(h *Header, id ID) *Node {
 	return nil
 }
 
+// Peek is the first step of Find, small enough to inline. Nil means "ask Find".
+func Peek(h *Header, id ID) *Node {
+	if n := h.first.Load(); n != nil && n.id == id && n.owner == h {
+		return n
+	}
+	return nil
+}
+
 var locks [64]struct {
 	sync.Mutex
 	_ [56]byte // one to a cache line

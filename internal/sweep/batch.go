@@ -13,8 +13,9 @@ import (
 
 // A batch runs the hooks of one sweep or purge, on workers that take the next
 // hook until none is left. It starts with one worker, and doubles them at each
-// tick in which they began less than one hook apiece. So blocked hooks hold up
-// no others, and a million quick ones don't cost a million goroutines.
+// tick in which no hook ended, so blocked hooks hold up no others. Ticks
+// lengthen as workers multiply, so that a stall, such as a wait for a mutex that
+// all the hooks share, costs goroutines only in proportion to its length.
 //
 // A batch shares no goroutine, timer or channel with another, since it may
 // have been started inside a synctest bubble.
@@ -29,7 +30,10 @@ type batch struct {
 	waiters []func()
 }
 
-const tick = time.Millisecond
+const (
+	shortestTick  = time.Millisecond
+	tickPerWorker = 50 * time.Microsecond
+)
 
 var running struct {
 	sync.Mutex
@@ -78,27 +82,28 @@ func startBatch(hooks []func(), awaited chan struct{}) {
 	running.batches[b] = struct{}{}
 	go b.work()
 	if len(hooks) > 1 {
-		b.watch(1, 0)
+		b.watch(1, int64(len(hooks)))
 	}
 }
 
 // watch schedules the next tick. The caller holds running.
-func (b *batch) watch(width, begunBefore int64) {
+func (b *batch) watch(width, unfinishedBefore int64) {
+	tick := max(shortestTick, time.Duration(width)*tickPerWorker)
 	b.ticker = time.AfterFunc(tick, func() {
 		running.Lock()
 		defer running.Unlock()
-		begun := b.begun.Load()
-		waiting := int64(len(b.hooks)) - begun
+		waiting := int64(len(b.hooks)) - b.begun.Load()
 		if waiting <= 0 {
 			return
 		}
-		if begun-begunBefore <= width {
+		unfinished := b.unfinished.Load()
+		if unfinished == unfinishedBefore {
 			for range min(width, waiting) {
 				go b.work()
 				width++
 			}
 		}
-		b.watch(width, begun)
+		b.watch(width, unfinished)
 	})
 }
 
@@ -119,11 +124,13 @@ func (b *batch) work() {
 }
 
 func (b *batch) run(i int64) {
-	crashing := false
 	defer func() {
-		if !crashing { // or a waiter might end the program first, and quietly
-			b.finishOne()
+		// A crashing hook never finishes, or a waiter might end the program
+		// first, and quietly.
+		if value := recover(); value != nil {
+			panic(value)
 		}
+		b.finishOne()
 	}()
 	defer func() {
 		value := recover()
@@ -133,7 +140,6 @@ func (b *batch) run(i int64) {
 		counters.hookPanics.Add(1)
 		handler := panicHandler.Load()
 		if handler == nil {
-			crashing = true
 			panic(value)
 		}
 		(*handler)(value)
@@ -162,15 +168,10 @@ func (b *batch) finishOne() {
 	}
 }
 
-// awaitHooks waits for the hooks that have been started so far.
-func awaitHooks(ctx context.Context) error {
+func unfinishedBatches() []*batch {
 	running.Lock()
-	batches := slices.Collect(maps.Keys(running.batches))
-	running.Unlock()
-	for _, b := range batches {
-		b.await(ctx)
-	}
-	return ctx.Err()
+	defer running.Unlock()
+	return slices.Collect(maps.Keys(running.batches))
 }
 
 // await parks on a mutex, the one thing that a worker outside the caller's

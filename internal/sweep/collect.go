@@ -8,7 +8,9 @@ import (
 
 // Collect works in rounds: wait for hooks, run a GC, sweep everything. A death
 // lets go of a value or a hook, which may have kept something else alive, so
-// only a quiet round, one without deaths, proves that the work is done.
+// only a quiet round, one without deaths, proves that the work is done. The
+// first round does not wait, since a hook may itself be waiting for a death, and
+// so it is quiet only if no hook was running.
 //
 // Other goroutines may make garbage for ever. So a call's first round turns
 // every entry old, nothing else ages while a call is under way, and later
@@ -48,10 +50,17 @@ func (c *collectCall) round(ctx context.Context) (done bool, err error) {
 		deaths = &counters.deaths
 	}
 	// The counters include what writers and background passes remove. A death
-	// that is already counted has its hook in the wait that follows.
+	// that is already counted has its hook finished or in these batches.
 	covered := lastCall.Load()
 	deathsBefore := deaths.Load()
-	if err := awaitHooks(ctx); err != nil {
+	unfinished := unfinishedBatches()
+	if c.number != 0 {
+		for _, b := range unfinished {
+			b.await(ctx)
+		}
+		unfinished = nil
+	}
+	if err := ctx.Err(); err != nil {
 		return false, err
 	}
 
@@ -63,7 +72,7 @@ func (c *collectCall) round(ctx context.Context) (done bool, err error) {
 	if c.number == 0 {
 		c.number = lastCall.Add(1)
 	}
-	quiet := deaths.Load() == deathsBefore
+	quiet := len(unfinished) == 0 && deaths.Load() == deathsBefore
 	if quiet {
 		settled = max(settled, covered)
 	}

@@ -45,10 +45,10 @@ func (f *Finalizer) run() {
 
 // probe reports whether f must go on waiting.
 func (f *Finalizer) probe(p *Pass) bool {
-	p.Probes++
 	if f.fn.Load() == nil {
 		return false
 	}
+	p.Probes++
 	if handle.Dead(f.target) {
 		p.Died(f.age, f.run)
 		return false
@@ -70,7 +70,9 @@ func (g *generations) sweep(p *Pass) {
 	before := len(g.old)
 	unprobed, sliceLen := before, before/p.Slices+1
 	p.SweepOld(func() bool {
-		for range min(sliceLen, unprobed) {
+		// Stopped finalizers are no probes. If they filled slices, the queue and
+		// its slices would shrink together and its end be long in coming.
+		for goal := p.Probes + sliceLen; p.Probes < goal && unprobed > 0; {
 			f := g.old[0]
 			g.old[0], g.old = nil, g.old[1:]
 			unprobed--
