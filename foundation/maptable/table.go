@@ -153,3 +153,8 @@ func (t *Table[K, V]) Clone() *Table[K, V] {
 	t.engine.CloneInto(&clone.engine)
 	return clone
 }
+
+// Generic code is compiled in its user's package, which can inline a function of
+// our internal packages only if this one has inlined it too. This instantiation
+// sees to that, and makes lookups about three times as fast.
+var _ *Table[*int, int]

@@ -65,6 +65,10 @@ func (p Policy[T]) Equal(a, b T) bool {
 	return any(a) == any(b)
 }
 
+// Hash and Equals return the functions of a policy that matches ByFunc.
+func (p Policy[T]) Hash() func(maphash.Seed, T) uint64 { return p.funcs.hash }
+func (p Policy[T]) Equals() func(a, b T) bool          { return p.funcs.equal }
+
 // Identical reports whether a and b are the same in every bit but padding, so
 // that they refer to the very same things.
 func Identical[T any](a, b T) bool {

@@ -1,6 +1,9 @@
 package table
 
-import "slices"
+import (
+	"slices"
+	"unsafe"
+)
 
 // A directory maps the top bits of a hash to a segment. A segment of less than
 // the greatest depth fills a run of places. It never changes once published.
@@ -9,14 +12,17 @@ type directory struct {
 }
 
 // noEntries serves every table until its first insert.
-var noEntries = &directory{[]*segment{newSegment(0, 0, 0, groupSize)}}
+var noEntries = &directory{[]*segment{newSegment(0, 0, oneCell, groupSize)}}
 
 // place returns the index for a prefix, or for the distance between two.
 func (d *directory) place(prefix uint64) int { return int(prefix * uint64(len(d.segments)) >> 32) }
 
-func (d *directory) segmentOf(h hash) *segment { return d.segments[d.place(uint64(h>>32))] }
+// segmentOf spares lookups a bounds check that can't fail.
+func (d *directory) segmentOf(h hash) *segment {
+	return *(**segment)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(d.segments)), uintptr(d.place(uint64(h>>32)))*wordSize))
+}
 
-func (d *directory) has(s *segment) bool { return d.segments[d.place(uint64(s.prefix))] == s }
+func (d *directory) has(s *segment) bool { return d.segmentOf(hash(s.prefix)<<32) == s }
 
 // all yields each segment once.
 func (d *directory) all(yield func(*segment) bool) {

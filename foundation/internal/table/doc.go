@@ -4,8 +4,9 @@
 //
 // The top bits of a hash choose a segment through a directory. A segment is a
 // small open-addressed table with its own lock: groups of eight slots, each
-// group with a control word of one tag byte per slot. A slot holds a key cell
-// and a value cell (see package hold), or just one cell when that is enough.
+// group with a control word of one tag byte per slot. A slot holds a key cell and
+// a value cell (see package hold). One cell is enough if it holds both, or if
+// the other side is a small scalar that the slot can hold itself.
 //
 // Segments are about √n in size, and the table grows, shrinks and is swept one
 // segment at a time, so no call waits for the whole of a large table.

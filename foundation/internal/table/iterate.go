@@ -3,21 +3,22 @@ package table
 import (
 	"fmt"
 	"runtime"
+	"sync/atomic"
 )
 
 // All yields the live entries, each pinned while the loop body runs.
 func (t *Table[K, V]) All(yield func(K, V) bool) {
-	t.each(func(e *entry[K, V]) bool { return yield(e.heldKey, e.held) })
-}
-
-// each opens the entries in turn.
-func (t *Table[K, V]) each(yield func(*entry[K, V]) bool) {
 	t.mustBeMade()
 	var e entry[K, V]
 	defer t.close(&e)
-	for seg := range t.dir.Load().all {
+	dir, pairs := t.dir.Load(), t.valueForm == valueInPair
+	for seg := range dir.all {
 		for slot := range seg.full {
-			if e.seg, e.slot = seg, slot; t.follow(&e) && !yield(&e) {
+			if pairs && t.dir.Load() == dir { // one cell, current, and nothing to die or pin
+				if p := (*pair[K, V])(atomic.LoadPointer(seg.keyOf(slot))); p != nil && !yield(p.key, p.value) {
+					return
+				}
+			} else if e.seg, e.slot = seg, slot; t.follow(&e) && !yield(e.heldKey, e.held) {
 				return
 			}
 		}
@@ -29,12 +30,12 @@ func (t *Table[K, V]) each(yield func(*entry[K, V]) bool) {
 func (t *Table[K, V]) follow(e *entry[K, V]) bool {
 	t.close(e)
 	for e.seg != nil {
-		removals := e.seg.removals.Load()
+		removals := atomic.LoadUint32(&e.seg.removals)
 		e.cells, e.header = e.seg.load(e.slot), nil
 		switch {
 		case !e.present():
 			return false
-		case e.seg.removals.Load() != removals:
+		case atomic.LoadUint32(&e.seg.removals) != removals:
 		case !t.current(e.seg):
 			e.seg, e.slot = e.seg.forward(e.slot)
 		case t.open(e, false):
@@ -49,19 +50,20 @@ func (t *Table[K, V]) follow(e *entry[K, V]) bool {
 // DeleteFunc deletes the entries for which del returns true. It goes by slot,
 // not by key, so it can delete keys that don't equal themselves.
 func (t *Table[K, V]) DeleteFunc(del func(K, V) bool) {
-	t.each(func(e *entry[K, V]) bool {
-		for del(e.heldKey, e.held) {
-			e.hash = hash(e.seg.prefix) << 32
-			if t.remove(&e.spot) {
-				t.dismiss(e.cells, Deleted)
-				break
-			}
-			if !t.follow(e) {
-				break
+	t.mustBeMade()
+	var e entry[K, V]
+	defer t.close(&e)
+	for seg := range t.dir.Load().all {
+		for slot := range seg.full {
+			for e.seg, e.slot = seg, slot; t.follow(&e) && del(e.heldKey, e.held); {
+				if e.hash = hash(e.seg.prefix) << 32; t.remove(&e.spot) {
+					t.dismiss(e.cells, Deleted)
+					break
+				}
 			}
 		}
-		return true
-	})
+	}
+	runtime.KeepAlive(t)
 }
 
 // CloneInto initializes to as a table like t, with the same live entries.

@@ -4,10 +4,10 @@ import (
 	"hash/maphash"
 	"math/bits"
 	"runtime"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/nibs/nibs/internal/handle"
-	"github.com/nibs/nibs/internal/header"
 	"github.com/nibs/nibs/internal/hold"
 )
 
@@ -18,12 +18,16 @@ func (t *Table[K, V]) scramble(digest uint64) hash {
 	return hash((hi ^ lo) * t.spread)
 }
 
+func (t *Table[K, V]) hashString(s string) hash {
+	return hash(maphash.Comparable(t.seed, s) * t.spread)
+}
+
 // hashOf fails for a nil weak key, which no table holds.
 func (t *Table[K, V]) hashOf(key K) (h hash, ok bool) {
 	switch {
 	case hold.IsStringSized[K]() && t.keyForm == boxedStringKey:
-		return t.scramble(maphash.String(t.seed, hold.String(key))), true
-	case unsafe.Sizeof(key) <= 8 && t.keyForm != otherKey:
+		return t.hashString(hold.String(key)), true
+	case unsafe.Sizeof(key) <= 8 && t.keyForm >= boxedBitsKey:
 		return t.scramble(hold.Bits(key)), hold.Bits(key) != 0 || t.keyForm != weakPointerKey
 	case t.keys.IsNil(key):
 		return 0, false
@@ -37,7 +41,7 @@ func (t *Table[K, V]) hashOf(key K) (h hash, ok bool) {
 func (t *Table[K, V]) find(key K, h hash) (*segment, int, cells) {
 again:
 	seg := t.dir.Load().segmentOf(h)
-	removals := seg.removals.Load()
+	removals := atomic.LoadUint32(&seg.removals)
 	for group, step := seg.home(h), 1; ; group, step = seg.next(group, step), step+1 {
 		control := seg.control(group)
 		for set := control.matching(h.tag()); set != 0; set = set.rest() {
@@ -46,10 +50,12 @@ again:
 			var same bool
 			switch {
 			case !c.present():
-			case hold.IsWord[K]() && t.keyForm == weakPointerKey:
+			case hold.IsWord[K]() && (t.keyForm == weakPointerKey || t.keyForm == headerKey):
 				same = handle.Is(handle.Handle(c.key), hold.Pointer(key))
 			case hold.IsWord[K]() && t.keyForm == directKey:
 				same = hold.Pointer(hold.FromDirect[K](c.key)) == hold.Pointer(key)
+			case unsafe.Sizeof(key) <= wordSize && t.keyForm == wordKey:
+				same = c.word == toWord(key)
 			case unsafe.Sizeof(key) <= 8 && t.keyForm == boxedBitsKey:
 				same = hold.Bits(*(*K)(c.key)) == hold.Bits(key)
 			case hold.IsStringSized[K]() && t.keyForm == boxedStringKey:
@@ -61,7 +67,7 @@ again:
 				}
 			}
 			if same {
-				if seg.removals.Load() != removals {
+				if atomic.LoadUint32(&seg.removals) != removals {
 					goto again
 				}
 				return seg, slot, c
@@ -88,43 +94,6 @@ func (t *Table[K, V]) compare(cell hold.Cell, key K) (same, gone bool) {
 	return alive && t.keys.Equal(held, key), !alive
 }
 
-// valueIn returns the value of the entry with the given value cell.
-func (t *Table[K, V]) valueIn(cell hold.Cell) (value V, alive bool) {
-	switch {
-	case t.valueForm == valueInPair:
-		return (*pair[K, V])(cell).value, true
-	case t.valueForm == valueInCell:
-		return t.values.Get(cell)
-	case t.valueForm == valueIsEmpty || cell == nil:
-		return value, cell != nil
-	}
-	return header.ValueOf[V]((*header.Node)(cell)), true
-}
-
-// Load returns the value for key.
-func (t *Table[K, V]) Load(key K) (value V, ok bool) {
-	if hold.IsWord[K]() && t.valueForm == valueInHeader {
-		if object := hold.Pointer(key); object != nil {
-			if node := header.Find(t.ephemeron.headerOf(object), t.ephemeron.id); node != nil {
-				return header.ValueOf[V](node), true
-			}
-		}
-		return value, false
-	}
-	h, ok := t.hashOf(key)
-	for ok {
-		seg, slot, c := t.find(key, h)
-		runtime.KeepAlive(key)
-		if seg == nil {
-			break
-		}
-		if value, ok := t.valueIn(c.value); ok || t.stands(&spot{seg: seg, slot: slot, cells: c}) {
-			return value, ok
-		}
-	}
-	return value, false
-}
-
 // An entry is a spot with its elements, which it keeps alive and pinned while
 // loaded is set.
 type entry[K, V any] struct {
@@ -139,7 +108,7 @@ type entry[K, V any] struct {
 func (t *Table[K, V]) open(e *entry[K, V], keyKnown bool) bool {
 	if !keyKnown {
 		var alive bool
-		if e.heldKey, alive = t.keys.Get(e.key); !alive {
+		if e.heldKey, alive = t.keyIn(e.cells); !alive {
 			return false
 		}
 	}
@@ -147,7 +116,7 @@ func (t *Table[K, V]) open(e *entry[K, V], keyKnown bool) bool {
 		e.header = t.ephemeron.headerOf(hold.Pointer(e.heldKey))
 		e.value = t.ephemeron.find(e.header)
 	}
-	value, alive := t.valueIn(e.value)
+	value, alive := t.valueIn(e.cells)
 	if alive && (t.ledger == nil || t.pin(e.cells)) {
 		e.held, e.loaded = value, true
 	}

@@ -25,7 +25,7 @@ func (t *Table[K, V]) Swap(key K, value V) (previous V, loaded bool) {
 	for t.look(&w); !t.put(&w, value); {
 		t.look(&w)
 	}
-	return t.handOver(&w.entry, w.stored.value == w.value), w.loaded
+	return t.handOver(&w), w.loaded
 }
 
 // LoadOrStore returns the entry for key, having stored one if there was none.
@@ -65,7 +65,7 @@ func (t *Table[K, V]) LoadAndDelete(key K) (value V, loaded bool) {
 	var w write[K, V]
 	defer t.finish(&w)
 	loaded = t.delete(&w, key)
-	return t.handOver(&w.entry, false), loaded
+	return t.handOver(&w), loaded
 }
 
 func (t *Table[K, V]) delete(w *write[K, V], key K) bool {
@@ -160,8 +160,8 @@ func (t *Table[K, V]) Compute(key K, decide func(old V, loaded bool) (V, Op)) (a
 // putOver is put, with further attempts for as long as the entry looks the
 // same. Resizes and neighbours' inserts then cost the caller no retry.
 func (t *Table[K, V]) putOver(w *write[K, V], value V) bool {
-	for seen := w.value; !t.put(w, value); {
-		if t.look(w); w.value != seen || w.veto != nil && w.veto.Load() {
+	for seen := w.cells; !t.put(w, value); {
+		if t.look(w); w.cells != seen || w.veto != nil && w.veto.Load() {
 			return false
 		}
 	}

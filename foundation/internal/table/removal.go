@@ -20,8 +20,8 @@ func (t *Table[K, V]) report(c cells, cause Cause) {
 	if t.onRemove == nil {
 		return
 	}
-	key, keyAlive := t.keys.Get(c.key)
-	value, valueAlive := t.valueIn(c.value)
+	key, keyAlive := t.keyIn(c)
+	value, valueAlive := t.valueIn(c)
 	if !keyAlive || !valueAlive {
 		cause = Collected
 	}
@@ -71,15 +71,22 @@ func (t *Table[K, V]) dismissAll(removed []cells) {
 	}
 }
 
-// handOver returns the value of an entry that a write has just displaced, with
-// a share for the caller if it is owned.
-func (t *Table[K, V]) handOver(e *entry[K, V], stillHeld bool) V {
-	if t.valueKind != hold.Owned || !e.loaded {
-		return e.held
+// handOver returns the value that a write has displaced, with a share for the
+// caller if it is owned.
+func (t *Table[K, V]) handOver(w *write[K, V]) V {
+	if t.valueKind != hold.Owned || !w.loaded {
+		return w.held
 	}
-	value, unpinned := t.values.HandOver(e.value, !stillHeld)
+	// Other hooks go first, since the share would be lost if one panicked later.
+	t.discardKey(w)
+	t.discardValue(w)
+	key := w.key
+	w.key = nil
+	t.keyKind.Unpin(key)
+
+	value, unpinned := t.values.HandOver(w.value, w.stored.value != w.value)
 	if unpinned {
-		e.value = nil
+		w.value = nil
 	}
 	return value
 }

@@ -34,7 +34,7 @@ func (s *storage) start(capacity int) {
 	}
 	dir := &directory{make([]*segment, 1<<depth)}
 	for i := range dir.segments {
-		dir.segments[i] = newSegment(uint32(i)<<(32-depth), depth, s.wide, sizeFor(capacity>>depth))
+		dir.segments[i] = newSegment(uint32(i)<<(32-depth), depth, s.layout, sizeFor(capacity>>depth))
 	}
 	s.setDirectory(dir)
 }
@@ -67,7 +67,7 @@ func (s *storage) grow(seg *segment) {
 }
 
 func (s *storage) resize(seg *segment, size int) {
-	heir := newSegment(seg.prefix, seg.depth, s.wide, size)
+	heir := newSegment(seg.prefix, seg.depth, s.layout, size)
 	seg.moveTo(&[2]*segment{heir}, 0)
 	s.publish(heir)
 }
@@ -85,8 +85,8 @@ func (s *storage) split(seg *segment) bool {
 		return false
 	}
 	heirs := &[2]*segment{
-		newSegment(seg.prefix, seg.depth+1, s.wide, sizeFor(low+1)),
-		newSegment(seg.prefix|uint32(bit), seg.depth+1, s.wide, sizeFor(high+1)),
+		newSegment(seg.prefix, seg.depth+1, s.layout, sizeFor(low+1)),
+		newSegment(seg.prefix|uint32(bit), seg.depth+1, s.layout, sizeFor(high+1)),
 	}
 	seg.moveTo(heirs, bit)
 	s.publish(heirs[:]...)
@@ -129,7 +129,7 @@ func (s *storage) merge(h hash) (again bool) {
 	if int(live) > maxSize(seg.depth-1)/4 {
 		return false
 	}
-	heirs := &[2]*segment{newSegment(low.prefix, seg.depth-1, s.wide, sizeFor(live))}
+	heirs := &[2]*segment{newSegment(low.prefix, seg.depth-1, s.layout, sizeFor(live))}
 	low.moveTo(heirs, 0)
 	high.moveTo(heirs, 0)
 	s.publish(heirs[0])

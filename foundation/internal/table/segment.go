@@ -4,16 +4,17 @@ import (
 	"math/bits"
 	"sync"
 	"sync/atomic"
+	"unsafe"
 
 	"github.com/nibs/nibs/internal/hold"
 	"github.com/nibs/nibs/internal/sweep"
 )
 
-// A hash is spent from the top: the directory index, the group index ending at
-// bit 34, and the tag from bit 26.
+// A hash gives its top bits to the directory, the low bits of its upper half to
+// the choice of a group, and its lowest to the tag.
 type hash uint64
 
-func (h hash) tag() uint64 { return uint64(h)>>26&0x7f | tagFull }
+func (h hash) tag() uint64 { return uint64(uint8(h)) | tagFull }
 func (h hash) mark() mark  { return mark(h>>32) &^ ageMask }
 
 // A mark is the top 30 bits of an entry's hash, which place it in any segment
@@ -58,24 +59,38 @@ func (c control) with(slot int, tag uint64) uint64 {
 // A slotSet has the high bit of a byte for each chosen slot of a group.
 type slotSet uint64
 
-func (s slotSet) first(group int) int { return group*groupSize + bits.TrailingZeros64(uint64(s))>>3 }
+func (s slotSet) first(group int) int { return group + bits.TrailingZeros64(uint64(s))>>3 }
 func (s slotSet) rest() slotSet       { return s & (s - 1) }
 
-// cells are what a slot holds. In a narrow segment the two are one.
+// A layout says what a slot consists of.
+type layout uint8
+
+const (
+	oneCell     layout = iota
+	twoCells           // the key's, then the value's
+	cellAndWord        // the word is the key or the value, and has no pointer in it
+)
+
+const wordSize = unsafe.Sizeof(uintptr(0))
+
+// cells are what a slot holds. Where it has one cell, that stands for both.
 type cells struct {
 	key, value hold.Cell
+	word       uintptr
 }
 
 // A segment holds the entries whose hashes begin with its prefix. What readers
 // need comes first, on a cache line apart from the lock.
 type segment struct {
-	controls []uint64    // one per group, a power of two
-	slots    []hold.Cell // 1<<wide per slot
-	removals atomic.Uint32
-	prefix   uint32
-	depth    uint8 // how many bits of prefix count
-	wide     uint8
-	_        [6]byte
+	controls  []uint64       // one per group, a power of two
+	slots     unsafe.Pointer // laid out by layout
+	stride    uintptr        // bytes per slot
+	lastGroup int
+	removals  uint32 // atomic
+	prefix    uint32
+	depth     uint8 // how many bits of prefix count
+	layout    layout
+	_         [6]byte
 
 	mu sync.Mutex
 	// marks has a mark for each full slot. In a retired segment it has instead
@@ -88,16 +103,35 @@ type segment struct {
 	inserts uint32
 }
 
-func newSegment(prefix uint32, depth, wide uint8, size int) *segment {
-	return &segment{
-		controls: make([]uint64, size/groupSize),
-		slots:    make([]hold.Cell, size<<wide),
-		marks:    make([]mark, size),
-		prefix:   prefix,
-		depth:    depth,
-		wide:     wide,
-		room:     int32(size - size/8),
+func newSegment(prefix uint32, depth uint8, layout layout, size int) *segment {
+	s := &segment{
+		controls:  make([]uint64, size/groupSize),
+		marks:     make([]mark, size),
+		lastGroup: size - groupSize,
+		prefix:    prefix,
+		depth:     depth,
+		layout:    layout,
+		room:      int32(size - size/8),
 	}
+	switch layout {
+	case oneCell:
+		s.slots, s.stride = makeSlots[hold.Cell](size)
+	case twoCells:
+		s.slots, s.stride = makeSlots[[2]hold.Cell](size)
+	case cellAndWord:
+		s.slots, s.stride = makeSlots[wordSlot](size)
+	}
+	return s
+}
+
+type wordSlot struct {
+	_ hold.Cell
+	_ uintptr
+}
+
+func makeSlots[Slot any](n int) (first unsafe.Pointer, stride uintptr) {
+	slots := make([]Slot, n)
+	return unsafe.Pointer(&slots[0]), unsafe.Sizeof(slots[0])
 }
 
 func (s *segment) size() int { return len(s.controls) * groupSize }
@@ -107,29 +141,63 @@ func (s *segment) span() uint64 { return prefixes >> s.depth }
 
 const prefixes = 1 << 32
 
-// A search visits home(h), then next(group, 1), next(group, 2) and so on,
-// which reaches every group.
-func (s *segment) home(h hash) int          { return int(h>>34) & (len(s.controls) - 1) }
-func (s *segment) next(group, step int) int { return (group + step) & (len(s.controls) - 1) }
+// A group goes by the index of its first slot. A search visits home(h), then
+// next(group, 1), next(group, 2) and so on, which reaches every group.
+func (s *segment) home(h hash) int          { return int(h>>32) & s.lastGroup }
+func (s *segment) next(group, step int) int { return (group + step*groupSize) & s.lastGroup }
+
+func groupOf(slot int) int { return slot &^ (groupSize - 1) }
+
+// Groups and slots are reached without bounds checks: their indexes come only
+// from home, next and control words.
 
 func (s *segment) control(group int) control {
-	return control(atomic.LoadUint64(&s.controls[group]))
+	return control(atomic.LoadUint64((*uint64)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(s.controls)), group))))
 }
 
-func (s *segment) keyOf(slot int) *hold.Cell   { return &s.slots[slot<<(s.wide&1)] }
-func (s *segment) valueOf(slot int) *hold.Cell { return &s.slots[slot<<(s.wide&1)+int(s.wide)] }
+func (s *segment) keyOf(slot int) *hold.Cell {
+	return (*hold.Cell)(unsafe.Add(s.slots, uintptr(slot)*s.stride))
+}
+
+func cellAfter(key *hold.Cell) *hold.Cell {
+	return (*hold.Cell)(unsafe.Add(unsafe.Pointer(key), wordSize))
+}
+func wordAfter(key *hold.Cell) *uintptr { return (*uintptr)(unsafe.Add(unsafe.Pointer(key), wordSize)) }
 
 // load reads a slot. Without the lock, the cells belong together only if
 // removals has not changed meanwhile.
-func (s *segment) load(slot int) cells {
-	return cells{atomic.LoadPointer(s.keyOf(slot)), atomic.LoadPointer(s.valueOf(slot))}
+func (s *segment) load(slot int) (c cells) {
+	key := s.keyOf(slot)
+	c.key = atomic.LoadPointer(key)
+	if s.layout == twoCells {
+		c.value = atomic.LoadPointer(cellAfter(key))
+		return c
+	}
+	if c.value = c.key; s.layout == cellAndWord {
+		c.word = atomic.LoadUintptr(wordAfter(key))
+	}
+	return c
+}
+
+// store writes a slot that holds old. The value cell goes last.
+func (s *segment) store(slot int, old, c cells) {
+	key := s.keyOf(slot)
+	if s.layout == cellAndWord {
+		atomic.StoreUintptr(wordAfter(key), c.word)
+	}
+	if c.key != old.key {
+		atomic.StorePointer(key, c.key)
+	}
+	if s.layout == twoCells {
+		atomic.StorePointer(cellAfter(key), c.value)
+	}
 }
 
 func (c cells) present() bool { return c.key != nil && c.value != nil }
 
 // full yields the full slots.
 func (s *segment) full(yield func(slot int) bool) {
-	for group := range s.controls {
+	for group := 0; group <= s.lastGroup; group += groupSize {
 		for set := s.control(group).full(); set != 0; set = set.rest() {
 			if !yield(set.first(group)) {
 				return
@@ -150,7 +218,7 @@ func (s *segment) vacancy(h hash) int {
 // claim does the bookkeeping for a vacant slot that is about to be filled, and
 // returns its group's next control word.
 func (s *segment) claim(slot int, tag uint64, m mark) uint64 {
-	c := s.control(slot / groupSize)
+	c := s.control(groupOf(slot))
 	if c.tag(slot) == tagEmpty {
 		s.room--
 	}
@@ -163,23 +231,23 @@ func (s *segment) claim(slot int, tag uint64, m mark) uint64 {
 	return c.with(slot, tag)
 }
 
-// fill puts an entry in a vacant slot, the value cell last.
+// fill puts an entry in a vacant slot.
 func (s *segment) fill(slot int, h hash, age sweep.Age, c cells) {
 	atomic.StoreUint64(&s.controls[slot/groupSize], s.claim(slot, h.tag(), h.mark().aged(age)))
-	atomic.StorePointer(s.keyOf(slot), c.key)
-	if s.wide != 0 {
-		atomic.StorePointer(s.valueOf(slot), c.value)
-	}
+	s.store(slot, cells{}, c)
 }
 
 // vacate empties a full slot, the value cell first.
 func (s *segment) vacate(slot int) {
-	atomic.StorePointer(s.valueOf(slot), nil)
-	if s.wide != 0 {
-		atomic.StorePointer(s.keyOf(slot), nil)
-		s.removals.Add(1)
+	key := s.keyOf(slot)
+	if s.layout == twoCells {
+		atomic.StorePointer(cellAfter(key), nil)
 	}
-	c, tag := s.control(slot/groupSize), uint64(tagTombstone)
+	atomic.StorePointer(key, nil)
+	if s.layout != oneCell {
+		atomic.AddUint32(&s.removals, 1)
+	}
+	c, tag := s.control(groupOf(slot)), uint64(tagTombstone)
 	if c.hasEmpty() { // so no search has ever gone past this group
 		tag = tagEmpty
 		s.room++
@@ -207,16 +275,18 @@ func (s *segment) setAge(slot int, age sweep.Age) {
 // the second those whose marks have a bit of splitBit.
 func (s *segment) moveTo(heirs *[2]*segment, splitBit mark) {
 	for slot := range s.full {
-		m, which := s.marks[slot], 0
-		if m&splitBit != 0 {
-			which = 1
-		}
+		m := s.marks[slot]
+		which := int(min(m&splitBit, 1))
 		heir := heirs[which]
 		to := heir.vacancy(m.hash())
-		heir.controls[to/groupSize] = heir.claim(to, s.control(slot/groupSize).tag(slot), m)
-		*heir.keyOf(to) = *s.keyOf(slot)
-		if s.wide != 0 {
-			*heir.valueOf(to) = *s.valueOf(slot)
+		heir.controls[to/groupSize] = heir.claim(to, s.control(groupOf(slot)).tag(slot), m)
+		source, target := s.keyOf(slot), heir.keyOf(to)
+		*target = *source
+		switch s.layout {
+		case twoCells:
+			*cellAfter(target) = *cellAfter(source)
+		case cellAndWord:
+			*wordAfter(target) = *wordAfter(source)
 		}
 		s.marks[slot] = mark(to<<1 | which)
 	}

@@ -17,7 +17,7 @@ type storage struct {
 	owner     owner
 	keyKind   hold.Kind
 	valueKind hold.Kind
-	wide      uint8
+	layout    layout
 	cursor    uint32 // the prefix at which old entries are next swept; the sweeper's alone
 
 	publishing sync.Mutex // serializes changes of dir
@@ -90,7 +90,7 @@ func (s *storage) insert(at *spot, c cells, absent *absence, veto *atomic.Bool) 
 			return false
 		}
 		slot := seg.vacancy(at.hash)
-		if seg.room == 0 && seg.control(slot/groupSize).tag(slot) == tagEmpty {
+		if seg.room == 0 && seg.control(groupOf(slot)).tag(slot) == tagEmpty {
 			s.grow(seg)
 			seg.mu.Unlock()
 			continue
@@ -140,13 +140,9 @@ func (s *storage) replace(at *spot, c cells, veto *atomic.Bool) bool {
 		seg.mu.Unlock()
 		return false
 	}
-	if c.key != at.key {
-		atomic.StorePointer(seg.keyOf(at.slot), c.key)
-	}
+	seg.store(at.slot, at.cells, c)
 	if at.header != nil {
 		s.ephemeron.set(at.header, c.value)
-	} else if s.wide != 0 {
-		atomic.StorePointer(seg.valueOf(at.slot), c.value)
 	}
 	if s.keyKind.IsWeak() && c.key != at.key || s.valueKind.IsWeak() && c.value != at.value {
 		seg.setAge(at.slot, sweep.Newborn)
@@ -193,7 +189,7 @@ func (s *storage) clear(prefix uint64, list bool) (removed []cells, next uint64)
 			}
 		}
 	}
-	s.publish(newSegment(seg.prefix, seg.depth, s.wide, groupSize))
+	s.publish(newSegment(seg.prefix, seg.depth, s.layout, groupSize))
 	s.count.add(h, -int(seg.live))
 	seg.mu.Unlock()
 	s.shrink(h)

@@ -74,7 +74,7 @@ func (s *storage) purge(seg *segment) {
 
 // evictIfDead leaves the count to its caller.
 func (s *storage) evictIfDead(seg *segment, slot int, tally *sweep.Tally) bool {
-	if !s.keyKind.Dead(*seg.keyOf(slot)) && !s.valueKind.Dead(*seg.valueOf(slot)) {
+	if c := seg.load(slot); !s.keyKind.Dead(c.key) && !s.valueKind.Dead(c.value) {
 		return false
 	}
 	s.evict(seg, slot, tally)

@@ -9,7 +9,6 @@ import (
 	"unsafe"
 
 	"github.com/nibs/nibs/internal/handle"
-	"github.com/nibs/nibs/internal/header"
 	"github.com/nibs/nibs/internal/hold"
 	"github.com/nibs/nibs/internal/sweep"
 )
@@ -30,34 +29,6 @@ type Table[K, V any] struct {
 	onRemove func(K, V, Cause)
 	ledger   *hold.Ledger // nil unless a side is owned
 	flights  atomic.Pointer[Table[K, unsafe.Pointer]]
-}
-
-// A keyForm picks the comparison that lookups run inline.
-type keyForm uint8
-
-const (
-	otherKey keyForm = iota
-	weakPointerKey
-	directKey
-	boxedBitsKey
-	boxedStringKey
-)
-
-// A valueForm says where an entry's value is.
-type valueForm uint8
-
-const (
-	valueInCell   valueForm = iota // its own cell; the only form with wide slots
-	valueInPair                    // in the key's box, which is a pair
-	valueInHeader                  // in the key's header
-	valueIsEmpty                   // nowhere, having size zero
-)
-
-// A pair is a boxed key that has brought its value along, which saves an
-// allocation and half the slot.
-type pair[K, V any] struct {
-	key   K
-	value V
 }
 
 // A Cause says why an entry left its table.
@@ -97,48 +68,10 @@ func (t *Table[K, V]) Init(c Config[K, V]) {
 		t.ledger = new(hold.Ledger)
 	}
 	t.hooked = t.ledger != nil || t.onRemove != nil
-	t.keyForm, t.valueForm = keyFormOf(c.Keys), valueFormOf(c)
-	switch t.valueForm {
-	case valueInCell:
-		t.wide = 1
-	case valueInHeader:
-		offset, ok := header.Offset(reflect.TypeFor[K]().Elem())
-		if !ok {
-			panic(fmt.Sprintf("%s: %v reaches its collector.Object through a pointer; embed it by value", c.Name, reflect.TypeFor[K]().Elem()))
-		}
-		t.ephemeron = &ephemeron{id: header.NewID(), offset: offset}
-	}
+	t.chooseForms(c.Ephemeron)
 	if c.Capacity > 0 {
 		t.start(c.Capacity)
 	}
-}
-
-func keyFormOf[K any](keys hold.Policy[K]) keyForm {
-	switch kind, match := keys.Kind(), keys.Match(); {
-	case kind == hold.Weak && match == hold.ByBits:
-		return weakPointerKey
-	case kind == hold.Direct && match == hold.ByBits:
-		return directKey
-	case kind == hold.Boxed && match == hold.ByBits:
-		return boxedBitsKey
-	case kind == hold.Boxed && match == hold.ByString:
-		return boxedStringKey
-	}
-	return otherKey
-}
-
-func valueFormOf[K, V any](c Config[K, V]) valueForm {
-	switch kind := c.Values.Kind(); {
-	case c.Ephemeron:
-		return valueInHeader
-	case kind != hold.Boxed && kind != hold.Direct, c.Values.Copies():
-		return valueInCell
-	case reflect.TypeFor[V]().Size() == 0:
-		return valueIsEmpty
-	case c.Keys.Kind() == hold.Boxed && !c.Keys.Copies():
-		return valueInPair
-	}
-	return valueInCell
 }
 
 func (t *Table[K, V]) mustBeMade() {
@@ -166,3 +99,6 @@ func (t *Table[K, V]) enroll() {
 func (t *Table[K, V]) afterDeath(hook func()) {
 	sweep.Finalize(handle.Make(t.name, unsafe.Pointer(t)), hook)
 }
+
+// Passes the inlinable functions of our imports on to our importers.
+var _ *Table[*int, int]

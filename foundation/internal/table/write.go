@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"runtime"
 	"sync/atomic"
+	"unsafe"
 
 	"github.com/nibs/nibs/internal/header"
 	"github.com/nibs/nibs/internal/hold"
@@ -79,33 +80,43 @@ func (t *Table[K, V]) prepare(w *write[K, V], value V) (c cells) {
 		if w.fresh.value == nil {
 			w.fresh.value = hold.Cell(&pair[K, V]{w.given, value})
 		}
-		return cells{w.fresh.value, w.fresh.value}
+		return cells{key: w.fresh.value, value: w.fresh.value}
 	}
 
-	if w.seg != nil && (t.keys.Match() == hold.ByBits || hold.Identical(w.heldKey, w.given)) {
-		c.key = w.key
-	} else {
+	if unsafe.Sizeof(w.given) <= wordSize && t.keyForm == wordKey {
+		c.value = t.valueCell(w, value)
+		return cells{c.value, c.value, toWord(w.given)}
+	}
+
+	c.key = w.key
+	if w.seg == nil || t.keys.Match() != hold.ByBits && !hold.Identical(w.heldKey, w.given) {
 		if w.fresh.key == nil {
 			w.fresh.key = t.keys.Hold(t.name, w.given, t.ledger)
 		}
 		c.key = w.fresh.key
 	}
-
 	switch {
+	case unsafe.Sizeof(value) <= wordSize && t.valueForm == valueInWord:
+		c.value, c.word = c.key, toWord(value)
 	case t.valueForm == valueIsEmpty:
 		c.value = c.key
-		return c
+	default:
+		c.value = t.valueCell(w, value)
+	}
+	return c
+}
+
+func (t *Table[K, V]) valueCell(w *write[K, V], value V) hold.Cell {
+	switch {
 	case w.loaded && (t.valueKind >= hold.Owned || t.values.Copies()) && hold.Identical(w.held, value):
-		c.value = w.value
-		return c
+		return w.value
 	case w.fresh.value != nil:
 	case t.valueForm == valueInHeader:
 		w.fresh.value = hold.Cell(header.NewNode(value))
 	default:
 		w.fresh.value = t.values.Hold(t.name, value, t.ledger)
 	}
-	c.value = w.fresh.value
-	return c
+	return w.fresh.value
 }
 
 // settle accounts for the cells that a successful put used and displaced.
@@ -150,7 +161,7 @@ func (t *Table[K, V]) drop(w *write[K, V]) bool {
 func (t *Table[K, V]) finish(w *write[K, V]) {
 	if t.ledger != nil {
 		defer t.close(&w.entry)
-		defer t.keys.Discard(w.fresh.key, t.ledger)
+		defer t.discardKey(w)
 		t.discardValue(w)
 	}
 	runtime.KeepAlive(t)
@@ -160,4 +171,10 @@ func (t *Table[K, V]) discardValue(w *write[K, V]) {
 	cell := w.fresh.value
 	w.fresh.value = nil
 	t.values.Discard(cell, t.ledger)
+}
+
+func (t *Table[K, V]) discardKey(w *write[K, V]) {
+	cell := w.fresh.key
+	w.fresh.key = nil
+	t.keys.Discard(cell, t.ledger)
 }

@@ -1,0 +1,143 @@
+package table
+
+import (
+	"runtime"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/nibs/nibs/internal/handle"
+	"github.com/nibs/nibs/internal/header"
+	"github.com/nibs/nibs/internal/hold"
+)
+
+// Load returns the value for key.
+//
+// It is the first step of search, laid out flat: nine lookups in ten end at the
+// first matching tag of the home group. It makes no call that it can avoid,
+// since the fewer instructions a lookup has, the more of them the processor
+// overlaps while they wait for memory. The tests on sizes are constants in each
+// instantiation, and prune the cases that can't apply.
+func (t *Table[K, V]) Load(key K) (value V, ok bool) {
+	var h hash
+	if unsafe.Sizeof(key) <= 8 && t.keyForm >= boxedBitsKey {
+		h = t.scramble(hold.Bits(key))
+	} else if hold.IsWord[K]() && t.keyForm == headerKey {
+		if object := hold.Pointer(key); object != nil {
+			if node := header.Peek(t.ephemeron.headerOf(object), t.ephemeron.id); node != nil {
+				return header.ValueOf[V](node), true
+			}
+		}
+		return t.searchHeader(key)
+	} else if hold.IsStringSized[K]() && t.keyForm == boxedStringKey {
+		h = t.hashString(hold.String(key))
+	} else if unsafe.Sizeof(key) > 8 && t.keyForm == boxedFuncKey {
+		h = t.scramble(t.keys.Hash()(t.seed, key))
+	} else {
+		return t.hashAndSearch(key)
+	}
+
+	seg := t.dir.Load().segmentOf(h)
+	removals, group := atomic.LoadUint32(&seg.removals), seg.home(h)
+	control := seg.control(group)
+	set := control.matching(h.tag())
+	if set == 0 {
+		if control.hasEmpty() {
+			return value, false
+		}
+		return t.search(key, h)
+	}
+
+	slot := seg.keyOf(set.first(group))
+	cell := atomic.LoadPointer(slot)
+	switch {
+	case cell == nil:
+		return t.search(key, h)
+	case hold.IsWord[K]() && t.keyForm == weakPointerKey:
+		if !handle.Is(handle.Handle(cell), hold.Pointer(key)) || hold.Pointer(key) == nil {
+			return t.search(key, h)
+		}
+	case unsafe.Sizeof(key) <= 8 && t.keyForm == boxedBitsKey:
+		if hold.Bits(*(*K)(cell)) != hold.Bits(key) {
+			return t.search(key, h)
+		}
+	case unsafe.Sizeof(key) <= wordSize && t.keyForm == wordKey:
+		if atomic.LoadUintptr(wordAfter(slot)) != toWord(key) {
+			return t.search(key, h)
+		}
+		goto valueCell
+	case unsafe.Sizeof(key) <= 8:
+		if uint64(uintptr(cell)) != hold.Bits(key) {
+			return t.search(key, h)
+		}
+	case hold.IsStringSized[K]() && t.keyForm == boxedStringKey:
+		if *(*string)(cell) != hold.String(key) {
+			return t.search(key, h)
+		}
+	case !t.keys.Equals()(*(*K)(cell), key):
+		return t.search(key, h)
+	}
+
+	switch {
+	case unsafe.Sizeof(value) <= wordSize && t.valueForm == valueInWord:
+		if word := atomic.LoadUintptr(wordAfter(slot)); atomic.LoadUint32(&seg.removals) == removals {
+			return fromWord[V](word), true
+		}
+		return t.search(key, h)
+	case t.valueForm == valueInPair:
+		return (*pair[K, V])(cell).value, true
+	case unsafe.Sizeof(value) == 0 && t.valueForm == valueIsEmpty:
+		return value, true
+	}
+	if cell = atomic.LoadPointer(cellAfter(slot)); cell == nil {
+		return t.search(key, h)
+	}
+
+valueCell:
+	switch {
+	case atomic.LoadUint32(&seg.removals) != removals:
+	case hold.IsWord[V]() && t.valueKind == hold.Weak:
+		if target := handle.Value(handle.Handle(cell)); target != nil {
+			return *(*V)(unsafe.Pointer(&target)), true
+		}
+	case hold.IsWord[V]() && t.valueKind == hold.Direct:
+		return hold.FromDirect[V](cell), true
+	case t.valueKind == hold.Boxed:
+		return *(*V)(cell), true
+	default:
+		if value, ok = t.values.Get(cell); ok {
+			return value, true
+		}
+	}
+	return t.search(key, h)
+}
+
+// searchHeader is Load for an ephemeron table.
+func (t *Table[K, V]) searchHeader(key K) (value V, ok bool) {
+	if object := hold.Pointer(key); object != nil {
+		return t.valueIn(cells{value: t.ephemeron.find(t.ephemeron.headerOf(object))})
+	}
+	return value, false
+}
+
+// search is Load for any table but an ephemeron one, in any state.
+func (t *Table[K, V]) search(key K, h hash) (value V, ok bool) {
+	for !t.keys.IsNil(key) {
+		seg, slot, c := t.find(key, h)
+		runtime.KeepAlive(key)
+		if seg == nil {
+			break
+		}
+		if value, ok = t.valueIn(c); ok || t.stands(&spot{seg: seg, slot: slot, cells: c}) {
+			return value, ok
+		}
+	}
+	return value, false
+}
+
+// hashAndSearch is Load for the keys that it has no short cut for.
+func (t *Table[K, V]) hashAndSearch(key K) (value V, ok bool) {
+	if h, ok := t.hashOf(key); ok {
+		return t.search(key, h)
+	}
+	return value, false
+}
