@@ -1,0 +1,248 @@
+package table_test
+
+import (
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/anishathalye/porcupine"
+	"github.com/stretchr/testify/require"
+
+	"github.com/nibs/nibs/collector"
+	"github.com/nibs/nibs/foundation/maptable"
+)
+
+// A call is one operation on one key.
+type call struct {
+	op              operation
+	key, old, value int
+}
+
+// An outcome is what a call returned, or what a key maps to.
+type outcome struct {
+	value int
+	ok    bool
+}
+
+func result(value int, ok bool) outcome { return outcome{value, ok} }
+
+type operation int
+
+const (
+	load operation = iota
+	use
+	store
+	swap
+	loadOrStore
+	toggle // a Compute that deletes a present key and stores an absent one
+	compareAndSwap
+	compareAndDelete
+	remove
+	loadAndDelete
+	operations
+)
+
+func (c call) on(s subject) outcome {
+	switch c.op {
+	case load:
+		return result(s.Load(c.key))
+	case use:
+		return result(s.Use(c.key))
+	case store:
+		s.Store(c.key, c.value)
+	case swap:
+		return result(s.Swap(c.key, c.value))
+	case loadOrStore:
+		return result(s.LoadOrStore(c.key, c.value))
+	case toggle:
+		return result(s.Compute(c.key, func(_ int, loaded bool) (int, maptable.Op) {
+			if loaded {
+				return c.value, maptable.Delete
+			}
+			return c.value, maptable.Store
+		}))
+	case compareAndSwap:
+		return outcome{ok: s.CompareAndSwap(c.key, c.old, c.value)}
+	case compareAndDelete:
+		return outcome{ok: s.CompareAndDelete(c.key, c.old)}
+	case remove:
+		s.Delete(c.key)
+	case loadAndDelete:
+		return result(s.LoadAndDelete(c.key))
+	}
+	return outcome{}
+}
+
+// model returns what c should return, and whether it stores or deletes, when
+// its key maps to now.
+func (c call) model(s subject, now outcome) (outcome, maptable.Op) {
+	matches := now == outcome{s.read(c.old), true}
+	switch {
+	case c.op == store:
+		return outcome{}, maptable.Store
+	case c.op == swap:
+		return now, maptable.Store
+	case c.op == loadOrStore && !now.ok:
+		return outcome{s.read(c.value), false}, maptable.Store
+	case c.op == toggle && !now.ok:
+		return outcome{s.read(c.value), true}, maptable.Store
+	case c.op == toggle, c.op == remove:
+		return outcome{}, maptable.Delete
+	case c.op == loadAndDelete:
+		return now, maptable.Delete
+	case c.op == compareAndSwap && matches:
+		return outcome{ok: true}, maptable.Store
+	case c.op == compareAndDelete && matches:
+		return outcome{ok: true}, maptable.Delete
+	case c.op == compareAndSwap, c.op == compareAndDelete:
+		return outcome{}, maptable.Keep
+	}
+	return now, maptable.Keep
+}
+
+func randomCall(r *rand.Rand, keys int) call {
+	return call{operation(r.IntN(int(operations))), r.IntN(keys), r.IntN(4), r.IntN(4)}
+}
+
+func TestAgreesWithAGoMap(t *testing.T) {
+	forEachTable(t, func(t *testing.T, s subject) {
+		seed := uint64(len(t.Name()))
+		r, want := rand.New(rand.NewPCG(seed, 1)), map[int]int{}
+		for step := range s.many * 5 {
+			c := randomCall(r, s.many/2)
+			value, ok := want[c.key]
+			expected, change := c.model(s, outcome{value, ok})
+			if got := c.on(s); got != expected {
+				t.Fatalf("seed %d, step %d: %+v returned %+v; want %+v", seed, step, c, got, expected)
+			}
+			switch change {
+			case maptable.Store:
+				want[c.key] = s.read(c.value)
+			case maptable.Delete:
+				delete(want, c.key)
+			}
+			if step%s.many != s.many-1 {
+				continue
+			}
+			requireHolds(t, s, want)
+			doomed := func(k, _ int) bool { return k%8 > step/s.many }
+			switch {
+			case s.keys.weak:
+				for k := range s.many {
+					if doomed(k, 0) {
+						s.dropKey(k)
+					}
+				}
+			case s.values.weak:
+				doomed = func(_, v int) bool { return v == c.value }
+				s.dropValue(c.value)
+			default:
+				s.DeleteFunc(doomed)
+			}
+			maps.DeleteFunc(want, doomed)
+			collector.CollectExhaustively()
+			requireHolds(t, s, want)
+		}
+	})
+}
+
+// linearizability describes one key. An entry that was stored with a loose weak
+// element may be deleted at any moment.
+func linearizability(s subject) porcupine.Model {
+	type state struct {
+		outcome
+		mortal bool
+	}
+	model := porcupine.NondeterministicModel{
+		Init: func() []any { return []any{state{}} },
+		Step: func(before, input, output any) (after []any) {
+			c, candidates := input.(call), []state{before.(state)}
+			if candidates[0].mortal {
+				candidates = append(candidates, state{})
+			}
+			for _, now := range candidates {
+				expected, change := c.model(s, now.outcome)
+				switch change {
+				case maptable.Store:
+					now = state{outcome{s.read(c.value), true}, s.keys.weak && c.key < 0 || s.values.weak && c.value < 0}
+				case maptable.Delete:
+					now = state{}
+				}
+				if expected == output {
+					after = append(after, now)
+				}
+			}
+			return after
+		},
+	}
+	return model.ToModel()
+}
+
+func TestLinearizableUnderConstantGC(t *testing.T) {
+	const rounds, workers, calls, keys = 4, 3, 120, 3
+	forEachTable(t, func(t *testing.T, s subject) {
+		var stop atomic.Bool
+		var gc sync.WaitGroup
+		defer gc.Wait()
+		defer stop.Store(true)
+		cycles := make(chan struct{})
+		gc.Go(func() {
+			for !stop.Load() {
+				runtime.GC()
+				select {
+				case cycles <- struct{}{}:
+				default:
+				}
+			}
+		})
+		for round := range rounds {
+			var clock atomic.Int64
+			var mu sync.Mutex
+			histories := make([][]porcupine.Operation, keys)
+			inParallel(workers, func(worker int) {
+				r := rand.New(rand.NewPCG(uint64(round), uint64(worker)))
+				for i := range calls {
+					c := randomCall(r, keys)
+					history := &histories[c.key]
+					c.key += round * keys
+					if s.keys.byValue && r.IntN(2) == 0 {
+						c.key = loose(c.key)
+					}
+					if r.IntN(2) == 0 {
+						c.value = loose(100 + worker*calls + i)
+					}
+					begun := clock.Add(1)
+					got := c.on(s)
+					op := porcupine.Operation{ClientId: worker, Input: c, Call: begun, Output: got, Return: clock.Add(1)}
+					mu.Lock()
+					*history = append(*history, op)
+					mu.Unlock()
+					// Short-lived neighbours keep the segments resizing and the sweeper busy.
+					s.Store(loose(1000+worker*calls+i), loose(0))
+					if i%60 == 20*worker {
+						<-cycles
+					}
+				}
+			})
+			for k, history := range histories {
+				s.dropKey(round*keys + k)
+				if !porcupine.CheckOperations(linearizability(s), history) {
+					require.Fail(t, "not linearizable", describe(history))
+				}
+			}
+		}
+	})
+}
+
+func describe(history []porcupine.Operation) (text string) {
+	slices.SortFunc(history, func(a, b porcupine.Operation) int { return int(a.Call - b.Call) })
+	for _, op := range history {
+		text += fmt.Sprintf("%d to %d: %+v returned %+v\n", op.Call, op.Return, op.Input, op.Output)
+	}
+	return text
+}
