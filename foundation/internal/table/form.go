@@ -100,6 +100,9 @@ func (t *Table[K, V]) keyIn(c cells) (key K, alive bool) {
 	if unsafe.Sizeof(key) <= wordSize && t.keyForm == wordKey {
 		return fromWord[K](c.word), true
 	}
+	if hold.IsWord[K]() && t.keyForm == weakPointerKey {
+		return hold.GetWeak[K](c.key)
+	}
 	return t.keys.Get(c.key)
 }
 

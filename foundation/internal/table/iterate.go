@@ -11,14 +11,33 @@ func (t *Table[K, V]) All(yield func(K, V) bool) {
 	t.mustBeMade()
 	var e entry[K, V]
 	defer t.close(&e)
-	dir, pairs := t.dir.Load(), t.valueForm == valueInPair
+	dir, plain := t.dir.Load(), t.ledger == nil && t.ephemeron == nil
 	for seg := range dir.all {
 		for slot := range seg.full {
-			if pairs && t.dir.Load() == dir { // one cell, current, and nothing to die or pin
-				if p := (*pair[K, V])(atomic.LoadPointer(seg.keyOf(slot))); p != nil && !yield(p.key, p.value) {
-					return
+			var key K
+			var value V
+			var ok bool
+			switch {
+			case !plain || t.dir.Load() != dir: // there are pins to take, or entries have moved
+			case t.valueForm == valueInPair:
+				if p := (*pair[K, V])(atomic.LoadPointer(seg.keyOf(slot))); p != nil {
+					key, value, ok = p.key, p.value, true
 				}
-			} else if e.seg, e.slot = seg, slot; t.follow(&e) && !yield(e.heldKey, e.held) {
+			default:
+				removals := atomic.LoadUint32(&seg.removals)
+				if c := seg.load(slot); c.present() && atomic.LoadUint32(&seg.removals) == removals {
+					if key, ok = t.keyIn(c); ok {
+						value, ok = t.valueIn(c)
+					}
+				}
+			}
+			if !ok {
+				if e.seg, e.slot = seg, slot; !t.follow(&e) {
+					continue
+				}
+				key, value = e.heldKey, e.held
+			}
+			if !yield(key, value) {
 				return
 			}
 		}

@@ -70,7 +70,7 @@ func (t *Table[K, V]) Load(key K) (value V, ok bool) {
 			return t.search(key, h)
 		}
 	case hold.IsStringSized[K]() && t.keyForm == boxedStringKey:
-		if *(*string)(cell) != hold.String(key) {
+		if !sameString(*(*string)(cell), hold.String(key)) {
 			return t.search(key, h)
 		}
 	case !t.keys.Equals()(*(*K)(cell), key):
@@ -140,4 +140,9 @@ func (t *Table[K, V]) hashAndSearch(key K) (value V, ok bool) {
 		return t.search(key, h)
 	}
 	return value, false
+}
+
+// sameString is ==, without its call when the two share their bytes.
+func sameString(a, b string) bool {
+	return len(a) == len(b) && (unsafe.StringData(a) == unsafe.StringData(b) || a == b)
 }
