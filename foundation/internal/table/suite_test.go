@@ -234,3 +234,30 @@ func TestCallbacksAreAskedAgainAfterAChange(t *testing.T) {
 		requireHolds(t, s, map[int]int{0: 22})
 	})
 }
+
+// A reader that is overtaken between the two halves of a slot must not pair one
+// entry's key with the next one's value.
+func TestReusedSlotIsNeverReadInHalves(t *testing.T) {
+	forEachTable(t, func(t *testing.T, s subject) {
+		var done atomic.Bool
+		inParallel(2, func(worker int) {
+			if worker == 0 {
+				for i := range 4000 {
+					s.Store(i%2, i%2)
+					s.Delete(i % 2)
+				}
+				done.Store(true)
+			}
+			for !done.Load() {
+				if v, ok := s.Load(0); ok && v != 0 {
+					t.Errorf("Load(0) = %d", v)
+				}
+				for k, v := range s.All {
+					if v != s.read(k) {
+						t.Errorf("All paired %d with %d", k, v)
+					}
+				}
+			}
+		})
+	})
+}
