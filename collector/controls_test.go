@@ -1,13 +1,13 @@
 package collector_test
 
 import (
-	"bytes"
 	"log/slog"
 	"math"
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -118,8 +118,29 @@ func TestStats(t *testing.T) {
 	assert.Equal(t, before.HooksRun+1, after.HooksRun)
 }
 
+// A logBuffer may be read while background passes write to it.
+type logBuffer struct {
+	mu   sync.Mutex
+	text []byte
+}
+
+func (b *logBuffer) Write(p []byte) (int, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.text = append(b.text, p...)
+	return len(p), nil
+}
+
+func (b *logBuffer) take() string {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	text := string(b.text)
+	b.text = nil
+	return text
+}
+
 func TestEventsAreLoggedOnlyWhileThereIsALogger(t *testing.T) {
-	var out bytes.Buffer
+	var out logBuffer
 	act := func() string {
 		collector.Disable()
 		collector.Disable()
@@ -129,8 +150,7 @@ func TestEventsAreLoggedOnlyWhileThereIsALogger(t *testing.T) {
 		collector.Enable()
 		collector.SetLogger(nil)
 		goleak.VerifyNone(t) // a background pass may still be logging
-		defer out.Reset()
-		return out.String()
+		return out.take()
 	}
 	collector.CollectExhaustively()
 	collector.SetLogger(slog.New(slog.NewTextHandler(&out, nil)))
