@@ -180,16 +180,19 @@ func sweepOnce(t *testing.T) {
 	goleak.VerifyNone(t)
 }
 
-func TestStoppedFinalizersDoNotDelayAnOldOne(t *testing.T) {
+func TestStoppedFinalizersDoNotDelayOldOnes(t *testing.T) {
 	pauseGC(t)
 	owner, last := new(node), new(node)
 	var crowd []collector.Finalizer
-	for _, n := range newNodes(50_000) {
+	var waiting atomic.Int32
+	for i, n := range newNodes(100_000) {
+		if i%1000 == 0 { // so that one is near the end, wherever the sweep begins
+			waiting.Add(1)
+			collector.OnFinalize(last, func(int) { waiting.Add(-1) }, 0)
+		}
 		n.next, owner = owner, n
 		crowd = append(crowd, collector.OnFinalize(n, call, nil))
 	}
-	var ran atomic.Bool
-	collector.OnFinalize(last, ran.Store, true)
 	collector.CollectExhaustively()
 	goleak.VerifyNone(t)
 	for _, f := range crowd {
@@ -197,7 +200,7 @@ func TestStoppedFinalizersDoNotDelayAnOldOne(t *testing.T) {
 	}
 	runtime.KeepAlive(owner)
 	runtime.KeepAlive(last)
-	for passes := 0; !ran.Load(); passes++ {
+	for passes := 0; waiting.Load() > 0; passes++ {
 		require.Less(t, passes, 16)
 		sweepOnce(t)
 	}

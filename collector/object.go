@@ -24,3 +24,6 @@ type Object struct {
 
 // objectHeader gives the embedded field an unexported name.
 type objectHeader = header.Header
+
+// Embedding a header is what makes a type an ephemeron key.
+var _ header.Holder = &Object{objectHeader: objectHeader{}}
