@@ -242,7 +242,7 @@ func TestReusedSlotIsNeverReadInHalves(t *testing.T) {
 		var done atomic.Bool
 		inParallel(2, func(worker int) {
 			if worker == 0 {
-				for i := range 4000 {
+				for i := range 50_000 {
 					s.Store(i%2, i%2)
 					s.Delete(i % 2)
 				}
