@@ -38,7 +38,7 @@ func (p Policy[T]) Digest(seed maphash.Seed, v T) uint64 {
 	case ByBits:
 		return Bits(v)
 	case ByString:
-		return maphash.String(seed, String(v))
+		return HashString(seed, String(v))
 	case ByIdentity:
 		id := identity(v)
 		return uint64(uintptr(id.data)) ^ uint64(uintptr(id.dynamicType))<<32

@@ -11,7 +11,7 @@ import (
 	"github.com/petermattis/goid"
 )
 
-// A batch runs the hooks of one sweep or purge, on workers that take the next
+// A batch runs the hooks of one pass, on workers that take the next
 // hook until none is left. It starts with one worker, and doubles them at each
 // tick in which no hook ended, so blocked hooks hold up no others. Ticks
 // lengthen as workers multiply, so that a stall, such as a wait for a mutex that

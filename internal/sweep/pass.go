@@ -1,6 +1,7 @@
 package sweep
 
 import (
+	"sync"
 	"sync/atomic"
 	"time"
 )
@@ -21,9 +22,6 @@ type Tally struct {
 	Deaths    int
 	oldDeaths int
 	hooks     []func()
-
-	startedHooks bool
-	awaited      chan struct{} // if not nil, closed when the started hooks have run
 }
 
 // Died records the removal of a dead entry. Its hook may be nil.
@@ -37,19 +35,27 @@ func (t *Tally) Died(age Age, hook func()) {
 	}
 }
 
-// Commit starts the hooks and publishes the deaths, in the order that Collect
-// relies on. A writer calls it before it unlocks the entries' storage, so that
-// a sweep that finds them gone also finds their hooks.
-func (t *Tally) Commit() {
-	if t.Deaths == 0 {
-		return
+func (t *Tally) add(other *Tally) {
+	t.Deaths += other.Deaths
+	t.oldDeaths += other.oldDeaths
+	t.hooks = append(t.hooks, other.hooks...)
+}
+
+// purged has what writers have removed since the last pass.
+var purged struct {
+	sync.Mutex
+	Tally
+}
+
+// Report leaves a writer's deaths for the next pass to count, and their hooks
+// for it to start. The writer calls it before it unlocks the entries' storage,
+// so that a pass that finds them gone also finds the report.
+func (t *Tally) Report() {
+	if t.Deaths > 0 {
+		purged.Lock()
+		defer purged.Unlock()
+		purged.add(t)
 	}
-	if len(t.hooks) > 0 {
-		startBatch(t.hooks, t.awaited)
-		t.hooks, t.startedHooks = nil, true
-	}
-	counters.oldDeaths.Add(uint64(t.oldDeaths))
-	counters.deaths.Add(uint64(t.Deaths))
 }
 
 // A Pass is one sweep of everything registered. It probes all young entries,
@@ -63,6 +69,25 @@ type Pass struct {
 
 	aging Age // how much the pass takes off an entry's Age
 	took  time.Duration
+
+	awaited      chan struct{} // if not nil, closed when the pass's hooks have run
+	startedHooks bool
+}
+
+// commit starts the hooks and then publishes the deaths, the order that Collect
+// relies on.
+func (p *Pass) commit() {
+	purged.Lock()
+	p.add(&purged.Tally)
+	purged.Tally = Tally{}
+	purged.Unlock()
+
+	if len(p.hooks) > 0 {
+		startBatch(p.hooks, p.awaited)
+		p.hooks, p.startedHooks = nil, true
+	}
+	counters.oldDeaths.Add(uint64(p.oldDeaths))
+	counters.deaths.Add(uint64(p.Deaths))
 }
 
 const defaultSlices = 8

@@ -10,7 +10,7 @@
 // Passes exclude each other with passMu and run no user code. They hand hooks
 // to goroutines of their own (see batch).
 //
-// Lock order: passMu, a collection's locks, then registry or running.
+// Lock order: passMu, a collection's locks, then registry, purged or running.
 package sweep
 
 import (
@@ -110,7 +110,7 @@ func (p *Pass) run() {
 	members = shrunk(slices.DeleteFunc(members, func(m member) bool { return !m.sweep(p) }))
 	counters.collections.Add(int64(len(members) - before))
 	finalizers.sweep(p)
-	p.Commit()
+	p.commit()
 
 	p.took = time.Since(start)
 	counters.sweepTime.Add(int64(p.took))

@@ -75,6 +75,9 @@ func (t *Table[K, V]) DeleteFunc(del func(K, V) bool) {
 	for seg := range t.dir.Load().all {
 		for slot := range seg.full {
 			for e.seg, e.slot = seg, slot; t.follow(&e) && del(e.heldKey, e.held); {
+				if rival := t.flightOf(e.heldKey); rival != nil {
+					rival.superseded.Store(true)
+				}
 				if e.hash = hash(e.seg.prefix) << 32; t.remove(&e.spot) {
 					t.dismiss(e.cells, Deleted)
 					break

@@ -12,11 +12,11 @@ import (
 
 // Load returns the value for key.
 //
-// It is the first step of search, laid out flat: nine lookups in ten end at the
-// first matching tag of the home group. It makes no call that it can avoid,
-// since the fewer instructions a lookup has, the more of them the processor
-// overlaps while they wait for memory. The tests on sizes are constants in each
-// instantiation, and prune the cases that can't apply.
+// It is search, laid out flat for the common forms, and hands over to that when
+// it meets a race or a death. It makes no call that it can avoid: the fewer
+// instructions a lookup has, the more lookups the processor overlaps while they
+// wait for memory. The tests on sizes are constants in each instantiation, and
+// prune the cases that can't apply.
 func (t *Table[K, V]) Load(key K) (value V, ok bool) {
 	var h hash
 	if unsafe.Sizeof(key) <= 8 && t.keyForm >= boxedBitsKey {
@@ -29,7 +29,7 @@ func (t *Table[K, V]) Load(key K) (value V, ok bool) {
 		}
 		return t.searchHeader(key)
 	} else if hold.IsStringSized[K]() && t.keyForm == boxedStringKey {
-		h = t.hashString(hold.String(key))
+		h = hash(hold.HashString(t.seed, hold.String(key)) * t.spread)
 	} else if unsafe.Sizeof(key) > 8 && t.keyForm == boxedFuncKey {
 		h = t.scramble(t.keys.Hash()(t.seed, key))
 	} else {
@@ -37,78 +37,74 @@ func (t *Table[K, V]) Load(key K) (value V, ok bool) {
 	}
 
 	seg := t.dir.Load().segmentOf(h)
-	removals, group := atomic.LoadUint32(&seg.removals), seg.home(h)
-	control := seg.control(group)
-	set := control.matching(h.tag())
-	if set == 0 {
+	removals := atomic.LoadUint32(&seg.removals)
+	for group, step := seg.home(h), 1; ; group, step = seg.next(group, step), step+1 {
+		control := seg.control(group)
+		for set := control.matching(h.tag()); set != 0; set = set.rest() {
+			slot := seg.keyOf(set.first(group))
+			cell := atomic.LoadPointer(slot)
+			switch {
+			case cell == nil:
+				continue
+			case hold.IsWord[K]() && t.keyForm == weakPointerKey:
+				if !handle.Is(handle.Handle(cell), hold.Pointer(key)) || hold.Pointer(key) == nil {
+					continue
+				}
+			case unsafe.Sizeof(key) <= 8 && t.keyForm == boxedBitsKey:
+				if hold.Bits(*(*K)(cell)) != hold.Bits(key) {
+					continue
+				}
+			case unsafe.Sizeof(key) <= wordSize && t.keyForm == wordKey:
+				if atomic.LoadUintptr(wordAfter(slot)) != toWord(key) {
+					continue
+				}
+			case hold.IsWord[K]() && t.keyForm == directKey:
+				if hold.Pointer(hold.FromDirect[K](cell)) != hold.Pointer(key) {
+					continue
+				}
+			case hold.IsStringSized[K]() && t.keyForm == boxedStringKey:
+				if !sameString(*(*string)(cell), hold.String(key)) {
+					continue
+				}
+			case unsafe.Sizeof(key) > 8 && !t.keys.Equals()(*(*K)(cell), key):
+				continue
+			}
+
+			switch {
+			case unsafe.Sizeof(value) <= wordSize && t.valueForm == valueInWord:
+				if word := atomic.LoadUintptr(wordAfter(slot)); atomic.LoadUint32(&seg.removals) == removals {
+					return fromWord[V](word), true
+				}
+				return t.search(key, h)
+			case t.valueForm == valueInPair:
+				return (*pair[K, V])(cell).value, true
+			case unsafe.Sizeof(value) == 0 && t.valueForm == valueIsEmpty:
+				return value, true
+			case t.layout == twoCells:
+				cell = atomic.LoadPointer(cellAfter(slot))
+			}
+			switch {
+			case cell == nil:
+			case atomic.LoadUint32(&seg.removals) != removals:
+			case hold.IsWord[V]() && t.valueKind == hold.Weak:
+				if target := handle.Value(handle.Handle(cell)); target != nil {
+					return *(*V)(unsafe.Pointer(&target)), true
+				}
+			case hold.IsWord[V]() && t.valueKind == hold.Direct:
+				return hold.FromDirect[V](cell), true
+			case t.valueKind == hold.Boxed:
+				return *(*V)(cell), true
+			default:
+				if value, ok = t.values.Get(cell); ok {
+					return value, true
+				}
+			}
+			return t.search(key, h)
+		}
 		if control.hasEmpty() {
 			return value, false
 		}
-		return t.search(key, h)
 	}
-
-	slot := seg.keyOf(set.first(group))
-	cell := atomic.LoadPointer(slot)
-	switch {
-	case cell == nil:
-		return t.search(key, h)
-	case hold.IsWord[K]() && t.keyForm == weakPointerKey:
-		if !handle.Is(handle.Handle(cell), hold.Pointer(key)) || hold.Pointer(key) == nil {
-			return t.search(key, h)
-		}
-	case unsafe.Sizeof(key) <= 8 && t.keyForm == boxedBitsKey:
-		if hold.Bits(*(*K)(cell)) != hold.Bits(key) {
-			return t.search(key, h)
-		}
-	case unsafe.Sizeof(key) <= wordSize && t.keyForm == wordKey:
-		if atomic.LoadUintptr(wordAfter(slot)) != toWord(key) {
-			return t.search(key, h)
-		}
-		goto valueCell
-	case unsafe.Sizeof(key) <= 8:
-		if uint64(uintptr(cell)) != hold.Bits(key) {
-			return t.search(key, h)
-		}
-	case hold.IsStringSized[K]() && t.keyForm == boxedStringKey:
-		if !sameString(*(*string)(cell), hold.String(key)) {
-			return t.search(key, h)
-		}
-	case !t.keys.Equals()(*(*K)(cell), key):
-		return t.search(key, h)
-	}
-
-	switch {
-	case unsafe.Sizeof(value) <= wordSize && t.valueForm == valueInWord:
-		if word := atomic.LoadUintptr(wordAfter(slot)); atomic.LoadUint32(&seg.removals) == removals {
-			return fromWord[V](word), true
-		}
-		return t.search(key, h)
-	case t.valueForm == valueInPair:
-		return (*pair[K, V])(cell).value, true
-	case unsafe.Sizeof(value) == 0 && t.valueForm == valueIsEmpty:
-		return value, true
-	}
-	if cell = atomic.LoadPointer(cellAfter(slot)); cell == nil {
-		return t.search(key, h)
-	}
-
-valueCell:
-	switch {
-	case atomic.LoadUint32(&seg.removals) != removals:
-	case hold.IsWord[V]() && t.valueKind == hold.Weak:
-		if target := handle.Value(handle.Handle(cell)); target != nil {
-			return *(*V)(unsafe.Pointer(&target)), true
-		}
-	case hold.IsWord[V]() && t.valueKind == hold.Direct:
-		return hold.FromDirect[V](cell), true
-	case t.valueKind == hold.Boxed:
-		return *(*V)(cell), true
-	default:
-		if value, ok = t.values.Get(cell); ok {
-			return value, true
-		}
-	}
-	return t.search(key, h)
 }
 
 // searchHeader is Load for an ephemeron table.

@@ -1,7 +1,6 @@
 package table
 
 import (
-	"hash/maphash"
 	"math/bits"
 	"runtime"
 	"sync/atomic"
@@ -18,15 +17,11 @@ func (t *Table[K, V]) scramble(digest uint64) hash {
 	return hash((hi ^ lo) * t.spread)
 }
 
-func (t *Table[K, V]) hashString(s string) hash {
-	return hash(maphash.Comparable(t.seed, s) * t.spread)
-}
-
 // hashOf fails for a nil weak key, which no table holds.
 func (t *Table[K, V]) hashOf(key K) (h hash, ok bool) {
 	switch {
 	case hold.IsStringSized[K]() && t.keyForm == boxedStringKey:
-		return t.hashString(hold.String(key)), true
+		return hash(hold.HashString(t.seed, hold.String(key)) * t.spread), true
 	case unsafe.Sizeof(key) <= 8 && t.keyForm >= boxedBitsKey:
 		return t.scramble(hold.Bits(key)), hold.Bits(key) != 0 || t.keyForm != weakPointerKey
 	case t.keys.IsNil(key):

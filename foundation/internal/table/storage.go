@@ -119,7 +119,7 @@ func (s *storage) hasTwin(seg *segment, h hash) (found bool) {
 				var tally sweep.Tally
 				if s.evictIfDead(seg, slot, &tally) {
 					s.count.add(h, -1)
-					tally.Commit()
+					tally.Report()
 				} else {
 					found = true
 				}

@@ -69,7 +69,7 @@ func (s *storage) purge(seg *segment) {
 		s.evictIfDead(seg, slot, &tally)
 	}
 	s.count.add(hash(seg.prefix)<<32, -tally.Deaths)
-	tally.Commit()
+	tally.Report()
 }
 
 // evictIfDead leaves the count to its caller.
