@@ -53,6 +53,10 @@ func (t *Table[K, V]) LoadOrStore(key K, value V) (actual V, loaded bool) {
 // meanwhile doesn't wait, and wins: the loaded value is not stored, and callers
 // get the written value or, after a delete, the loaded one. A loader may ask for
 // other keys, and panics if it comes round to its own.
+//
+// A table that owns with neither acquire nor copy-in takes over every loaded
+// value, so after a delete it relinquishes that one and loads again. If it owns
+// its keys that way, LoadOrCompute panics on a miss.
 func (t *Table[K, V]) LoadOrCompute(key K, load func() (V, error)) (V, error) {
 	if value, ok := t.engine.Load(key); ok {
 		return value, nil

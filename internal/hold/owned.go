@@ -11,8 +11,8 @@ import (
 // reader that fails to pin looks again.
 type owned[T any] struct {
 	share
-	element T
-	funcs   *funcs[T]
+	element    T
+	relinquish func(T) // and no other function, since those may refer to the collection
 }
 
 // share is the untyped part of an owned element.
@@ -27,7 +27,7 @@ func (p Policy[T]) own(v T, ledger *Ledger) Cell {
 	if p.funcs.acquire != nil {
 		p.funcs.acquire(v)
 	}
-	o := &owned[T]{element: v, funcs: p.funcs}
+	o := &owned[T]{element: v, relinquish: p.funcs.relinquish}
 	o.self = o
 	o.holders.Store(1)
 	ledger.enter(&o.share)
@@ -36,7 +36,7 @@ func (p Policy[T]) own(v T, ledger *Ledger) Cell {
 
 func (o *owned[T]) unpin() {
 	if o.holders.Add(-1) == 0 && !o.handedOver.Load() {
-		o.funcs.relinquish(o.element)
+		o.relinquish(o.element)
 	}
 }
 

@@ -159,15 +159,13 @@ func (p Policy[T]) Adopts() bool {
 	return p.kind == Owned && p.funcs.acquire == nil && p.funcs.clone == nil
 }
 
-// Borrowing returns a policy that compares as p does, and holds strongly
-// without copying or owning.
-func (p Policy[T]) Borrowing() Policy[T] {
-	borrowing := Value[T]()
-	if p.match == ByFunc {
-		return borrowing.WithEquality(p.funcs.hash, p.funcs.equal)
+// Strongly returns p, or if that is weak a policy that differs only in keeping
+// its elements alive.
+func (p Policy[T]) Strongly() Policy[T] {
+	if p.kind.IsWeak() {
+		p.kind = Value[T]().kind
 	}
-	borrowing.match = p.match
-	return borrowing
+	return p
 }
 
 // as reinterprets v, which the caller knows to have the layout of a To.

@@ -20,9 +20,7 @@ import (
 // loader that loses finds the winner's value. A delete sets it first, and waits
 // for that lock before it looks again: either the loader stores nothing, or the
 // delete sees what it stored.
-//
-// A flight leaves the second table before it lands. That runs the user's hash,
-// which may panic, so callers remove any landed or superseded one that they find.
+// A caller that finds a superseded flight removes it and starts its own.
 type flight[V any] struct {
 	loader     int64 // goroutine ID
 	superseded atomic.Bool
@@ -39,6 +37,9 @@ type flight[V any] struct {
 
 // LoadOrCompute returns the value for key, loading and storing it if absent.
 func (t *Table[K, V]) LoadOrCompute(ctx context.Context, key K, load func() (V, error)) (value V, err error) {
+	if t.keys.Adopts() {
+		panic(fmt.Sprintf("%s: LoadOrCompute can't tell you whether it took over your key; give WithOwnership an acquire function, add WithCopyIn, or use LoadOrStore", t.name))
+	}
 	for {
 		if value, ok := t.Load(key); ok {
 			return value, nil
@@ -49,12 +50,15 @@ func (t *Table[K, V]) LoadOrCompute(ctx context.Context, key K, load func() (V, 
 			return value, err
 		}
 		mine := &flight[V]{loader: goid.Get()}
-		if !t.keys.Equal(key, key) { // such as NaN: nobody can join it, or find it to remove it
-			return t.fly(ctx, &w, mine, load)
+		current, joined := unsafe.Pointer(mine), false
+		if t.keys.Equal(key, key) { // or, as with NaN, nobody could find the flight to remove it
+			_, current, joined = t.flightTable().LoadOrStore(key, current)
 		}
-		_, current, joined := t.flightTable().LoadOrStore(key, unsafe.Pointer(mine))
 		if !joined {
-			return t.fly(ctx, &w, mine, load)
+			if t.fly(ctx, &w, mine, load); mine.answered || mine.err != nil {
+				return mine.value, mine.err
+			}
+			continue
 		}
 		theirs := (*flight[V])(current)
 		landing := theirs.join()
@@ -79,44 +83,52 @@ func (t *Table[K, V]) LoadOrCompute(ctx context.Context, key K, load func() (V, 
 func (t *Table[K, V]) flightTable() *Table[K, unsafe.Pointer] {
 	if t.flights.Load() == nil {
 		flights := new(Table[K, unsafe.Pointer])
-		flights.Init(Config[K, unsafe.Pointer]{Name: t.name, Keys: t.keys.Borrowing(), Values: hold.Strong[unsafe.Pointer]()})
+		flights.Init(Config[K, unsafe.Pointer]{Name: t.name, Keys: t.keys.Strongly(), Values: hold.Strong[unsafe.Pointer]()})
 		t.flights.CompareAndSwap(nil, flights)
 	}
 	return t.flights.Load()
 }
 
 // fly runs the loader of f and lands f, however the loader ends.
-func (t *Table[K, V]) fly(ctx context.Context, w *write[K, V], f *flight[V], load func() (V, error)) (V, error) {
+func (t *Table[K, V]) fly(ctx context.Context, w *write[K, V], f *flight[V], load func() (V, error)) {
 	defer t.finish(w)
 	defer f.land()
-	defer t.flightTable().CompareAndDelete(w.given, unsafe.Pointer(f))
+	defer t.unlist(w.given, f)
 
 	if value, ok := t.Load(w.given); ok { // a flight landed just before ours began
 		f.value, f.answered = value, true
-		return value, nil
-	}
-	value, err := load()
-	if err == nil {
+	} else if f.value, f.err = load(); f.err != nil {
+		f.answered = ctx.Err() == nil // the end of our own context is no answer for others
+	} else {
 		w.veto = &f.superseded
-		value = t.offer(w, value)
+		f.value, f.answered = t.offer(w, f.value)
 	}
-	// The end of the loader's own context is no answer for anyone else.
-	f.value, f.err, f.answered = value, err, err == nil || ctx.Err() == nil
-	return value, err
+}
+
+// unlist takes f out of the table of flights, even if hashing its key panics.
+func (t *Table[K, V]) unlist(key K, f *flight[V]) {
+	flights, done := t.flightTable(), false
+	defer func() {
+		if !done {
+			flights.DeleteFunc(func(_ K, listed unsafe.Pointer) bool { return listed == unsafe.Pointer(f) })
+		}
+	}()
+	flights.CompareAndDelete(key, unsafe.Pointer(f))
+	done = true
 }
 
 // offer stores a loaded value unless a write got there first, and returns the
-// value for the callers.
-func (t *Table[K, V]) offer(w *write[K, V], value V) V {
+// value for the callers. There is none if the only one has been relinquished.
+func (t *Table[K, V]) offer(w *write[K, V], value V) (V, bool) {
 	t.mustHold(value)
 	if !t.look(w) && t.putOver(w, value) {
-		return t.storedValue(w, value)
+		return t.storedValue(w, value), true
 	}
 	t.forfeit(w, value)
 	if w.loaded {
-		return w.held
+		return w.held, true
 	}
-	return value
+	return value, !t.values.Adopts()
 }
 
 // forfeit relinquishes a value that was made for the table to adopt, and that

@@ -148,6 +148,8 @@ func (t *Table[K, V]) close(e *entry[K, V]) {
 // lookup closes e and opens in it the entry for key, whose hash is e.hash.
 func (t *Table[K, V]) lookup(key K, e *entry[K, V]) {
 	t.close(e)
+	var zero V
+	e.held = zero
 	for {
 		e.heldKey, e.header = key, nil
 		if e.seg, e.slot, e.cells = t.find(key, e.hash); e.seg == nil {
@@ -163,8 +165,7 @@ func (t *Table[K, V]) lookup(key K, e *entry[K, V]) {
 			break
 		}
 	}
-	var zero V
-	e.seg, e.cells, e.held = nil, cells{}, zero
+	e.seg, e.cells = nil, cells{}
 	if hold.IsWord[K]() && t.ephemeron != nil {
 		e.header = t.ephemeron.headerOf(hold.Pointer(key))
 	}

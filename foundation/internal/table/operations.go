@@ -135,7 +135,7 @@ func (t *Table[K, V]) Compute(key K, decide func(old V, loaded bool) (V, Op)) (a
 	for {
 		t.look(&w)
 		value, op := decide(w.held, w.loaded)
-		if w.fresh.value != nil && (op != Store || !hold.Identical(value, unstored)) {
+		if w.fresh.value != nil && (op != Store || t.values.Copies() || !hold.Identical(value, unstored)) {
 			t.discardValue(&w)
 			t.forfeit(&w, unstored)
 		}

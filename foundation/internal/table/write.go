@@ -143,12 +143,9 @@ func (t *Table[K, V]) drop(w *write[K, V]) bool {
 	if rival := t.flightOf(w.given); rival != nil {
 		rival.superseded.Store(true)
 		t.awaitCommit(w.hash)
-		if !w.loaded && t.look(w) {
-			return false
-		}
 	}
-	if !w.loaded {
-		return true
+	if !w.loaded { // unless a loader has stored and landed since
+		return t.flights.Load() == nil || !t.look(w)
 	}
 	if !t.remove(&w.spot) {
 		return false
