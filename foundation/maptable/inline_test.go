@@ -17,7 +17,7 @@ func TestEngineHelpersInlineInUsersPackages(t *testing.T) {
 	}
 	report, err := exec.Command(goTool, "build", "-gcflags=-m", "./testdata/user").CombinedOutput()
 	require.NoError(t, err, string(report))
-	for _, helper := range []string{"table.(*directory).segmentOf", "table.control.matching", "header.Peek"} {
+	for _, helper := range []string{"table.(*directory).segmentOf", "table.control.matching", "header.At"} {
 		require.True(t, strings.Contains(string(report), "inlining call to "+helper), "%s is not inlined", helper)
 	}
 }
