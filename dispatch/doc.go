@@ -1,0 +1,38 @@
+// Package dispatch runs functions on queues, in the manner of Grand Central
+// Dispatch.
+//
+// A serial queue ([NewSerial]) runs one task at a time, in order, and so guards
+// state as a mutex would, with the choice of not waiting. A concurrent queue
+// ([NewConcurrent], [Global]) starts tasks in order and runs many at once; its
+// barriers run alone, as a writer does under a sync.RWMutex.
+//
+//	q := dispatch.NewSerial("log")
+//	q.Async(func() { lines = append(lines, line) })
+//	q.Sync(func() { fmt.Println(len(lines)) })
+//
+// A queue has goroutines only while it has work, and needs no closing.
+// Submitting a task synchronizes before the task, and the end of a task before
+// whatever had to wait for it.
+//
+// # Width
+//
+// A concurrent queue begins with one worker for each processor, and adds more
+// within milliseconds while its tasks are blocked, but not while they compute or
+// fight over a mutex. All such queues share a budget of 8,000 workers, and each
+// can always start one. [WithWidth] sets a limit instead.
+//
+// # Deadlocks and panics
+//
+// A wait that could never end, such as Sync onto a serial queue from one of its
+// own tasks, panics at once and names the queues.
+//
+// A panic in a synchronous task reaches the caller. In an asynchronous one it
+// crashes the program, unless the queue has a handler ([WithPanicHandler]). After
+// a recovered panic or a [runtime.Goexit], the queue goes on.
+//
+// # Tests
+//
+// Queues, groups, semaphores and work items work under testing/synctest, if one
+// bubble at a time uses them. Widening takes a few milliseconds of the fake
+// clock. [Main] and the [Global] queues are not for bubbles.
+package dispatch

@@ -1,0 +1,98 @@
+package dispatch
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/nibs/nibs/collector"
+)
+
+// A Key names a value that each queue may have. Keys match by address. The zero
+// Key is ready, and safe for concurrent use.
+type Key[T any] struct {
+	// Destroy, if set before the key is used, is called for a value when it is
+	// replaced or deleted, or as a finalizer when its queue has died. It and the
+	// value must then not refer to the queue, which could never die.
+	Destroy func(T)
+}
+
+// A valueSet maps a *Key[T] to a *keyed[T].
+type valueSet = sync.Map
+
+type keyed[T any] struct {
+	value     T
+	finalizer collector.Finalizer
+}
+
+// valuedWhileHeld has the queues that got their first value during an unrecorded
+// hold, until that ends. Nothing else leads from the holder to them.
+var valuedWhileHeld sync.Map
+
+// Set gives q a value for k.
+func (k *Key[T]) Set(q *Queue, value T) {
+	entry := &keyed[T]{value: value}
+	if k.Destroy != nil {
+		entry.finalizer = collector.OnFinalize(q, k.Destroy, value)
+	}
+	if old, ok := q.valueSet().Swap(k, entry); ok {
+		k.destroy(old)
+	}
+}
+
+func (q *Queue) valueSet() *valueSet {
+	q.lock()
+	defer q.unlock()
+	if q.values.Load() == nil {
+		q.values.Store(new(valueSet))
+		q.direct.Store(false)
+		if q.kind == serial && q.state.Load() > managed {
+			valuedWhileHeld.Store(q, nil)
+		}
+	}
+	return q.values.Load()
+}
+
+// Delete removes the value of q for k, if it has one.
+func (k *Key[T]) Delete(q *Queue) {
+	if values := q.values.Load(); values != nil {
+		if old, ok := values.LoadAndDelete(k); ok {
+			k.destroy(old)
+		}
+	}
+}
+
+func (k *Key[T]) destroy(old any) {
+	if entry := old.(*keyed[T]); entry.finalizer.Stop() {
+		k.Destroy(entry.value)
+	}
+}
+
+// Get returns the value that q itself has for k.
+func (k *Key[T]) Get(q *Queue) (value T, ok bool) {
+	if values := q.values.Load(); values != nil {
+		if entry, ok := values.Load(k); ok {
+			return entry.(*keyed[T]).value, true
+		}
+	}
+	return value, false
+}
+
+// Current returns the value for k of the queue that the caller runs on. Failing
+// that it asks the queue's targets, and then the queues of enclosing Sync calls.
+func (k *Key[T]) Current() (value T, ok bool) {
+	c := currentCaller()
+	for _, h := range slices.Backward(c.holds) {
+		for q := h.queue; q != nil; q = q.target {
+			if value, ok = k.Get(q); ok {
+				return value, true
+			}
+		}
+	}
+	valuedWhileHeld.Range(func(held, _ any) bool {
+		if q := held.(*Queue); c.ownsUnrecorded(q) {
+			value, ok = k.Get(q)
+		}
+		return !ok
+	})
+	return value, ok
+}

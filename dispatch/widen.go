@@ -1,0 +1,180 @@
+package dispatch
+
+import (
+	"math"
+	"runtime"
+	"runtime/metrics"
+	"sync/atomic"
+	"time"
+)
+
+// workerBudget leaves room under the runtime's limit of 10,000 threads, should
+// every worker block in a system call.
+const workerBudget = 8000
+
+var budgetSpent atomic.Int32
+
+// budgeted reports whether the workers of q are goroutines that nobody has set
+// a limit to.
+func (q *Queue) budgeted() bool { return q.width == defaultWidth && q.target == nil }
+
+// staff starts workers for so many ready tasks. The caller holds mu.
+func (q *Queue) staff(ready int) {
+	for int(q.starting) < ready && q.running < q.width {
+		if q.width == defaultWidth && q.workers > 0 {
+			if q.widener == nil && q.workers >= q.startingWidth() {
+				q.startWidening()
+			}
+			if q.widener != nil && q.workers >= q.widener.allowed {
+				return
+			}
+			if q.budgeted() && budgetSpent.Load() >= workerBudget {
+				q.startWidening() // whose ticks try again
+				return
+			}
+		}
+		q.startWorker()
+	}
+}
+
+func (q *Queue) startingWidth() int32 {
+	if q.baseWidth > 0 {
+		return q.baseWidth
+	}
+	return processors()
+}
+
+// processorCount caches GOMAXPROCS, which takes the scheduler's lock to read.
+// Each tick of a widener refreshes it.
+var processorCount atomic.Int32
+
+func processors() int32 {
+	if n := processorCount.Load(); n > 0 {
+		return n
+	}
+	return refreshProcessors()
+}
+
+func refreshProcessors() int32 {
+	n := int32(runtime.GOMAXPROCS(0))
+	if processorCount.Load() != n {
+		processorCount.Store(n)
+	}
+	return n
+}
+
+// A widener exists while tasks wait for a worker, and at each tick judges
+// whether the workers are blocked. Go can't say that of a goroutine, so it goes
+// by how many tasks ended and how many goroutines of the process want a CPU.
+type widener struct {
+	timer   *time.Timer
+	allowed int32
+
+	// A trial is a stretch of time at one width.
+	began       time.Time
+	endedBefore int64
+	idleTicks   int     // in a row, with nothing in the process running
+	bestRate    float64 // tasks ended per second, in any trial
+	slumps      int     // trials in a row far below bestRate
+	busyAtStall int     // when a stall last led to widening
+}
+
+const (
+	tick = time.Millisecond
+	// Workers that end a task this often are not waiting for much.
+	quickTask = 500 * time.Microsecond
+	// A worker may be off the CPU this long just because the machine is busy.
+	patience = 20 * time.Millisecond
+)
+
+func (q *Queue) startWidening() {
+	if q.widener != nil {
+		return
+	}
+	w := &widener{allowed: q.startingWidth(), busyAtStall: math.MaxInt}
+	w.beginTrial(q.ended())
+	w.timer = time.AfterFunc(tick, func() { q.tick(w) })
+	q.widener = w
+}
+
+func (q *Queue) stopWidening() {
+	q.widener.timer.Stop()
+	q.widener = nil
+}
+
+// ended counts the tasks that have ended, give or take one for each worker.
+func (q *Queue) ended() int64 { return int64(q.tasks.taken()) - int64(q.workers-q.starting) }
+
+func (q *Queue) tick(w *widener) {
+	refreshProcessors()
+	busy := busyGoroutines()
+	q.lock()
+	defer q.unlock()
+	if q.widener != w {
+		return
+	}
+	next := tick
+	switch {
+	case q.budgeted() && budgetSpent.Load() >= workerBudget:
+		next = patience
+	case q.starting > 0: // they wait for a CPU or a target, and more would too
+		if q.target != nil {
+			next = patience
+		}
+	case w.blocked(q.ended(), int(q.workers), busy):
+		w.allowed = 2 * q.workers
+		w.beginTrial(q.ended())
+	}
+	w.allowed = max(w.allowed, q.startingWidth())
+	w.timer.Reset(next)
+}
+
+func (w *widener) beginTrial(ended int64) { w.began, w.endedBefore = time.Now(), ended }
+
+// blocked reports whether more workers would get more done.
+func (w *widener) blocked(endedNow int64, workers, busy int) bool {
+	elapsed, ended := time.Since(w.began), int(endedNow-w.endedBefore)
+	quick := time.Duration(ended)*quickTask >= time.Duration(workers)*elapsed
+	if w.idleTicks++; busy > 0 {
+		w.idleTicks = 0
+	}
+	switch {
+	case w.idleTicks > 1 || w.idleTicks == 1 && !quick:
+		return true // nobody computes, or holds a mutex to compute
+	case quick:
+		w.beginTrial(endedNow)
+		return false
+	case ended <= 0:
+		// A stall. Wait in proportion to what a mistake would cost. If the last
+		// widening put more goroutines on the CPUs, the tasks are just long.
+		if elapsed < max(patience, time.Duration(workers)*tick) || busy >= workers && busy > w.busyAtStall {
+			return false
+		}
+		w.busyAtStall = busy
+		return true
+	case ended < 2*workers && elapsed < patience:
+		return false // too early to tell
+	}
+
+	// Slow tasks, and something runs: sleepers beside other work, or a fight over
+	// a mutex. Widen for as long as that raises the rate.
+	rate := float64(ended) / elapsed.Seconds()
+	w.beginTrial(endedNow)
+	if w.slumps++; rate > w.bestRate/8 {
+		w.slumps = 0
+	} else if w.slumps == 3 { // the tasks have changed
+		w.slumps, w.bestRate = 0, 0
+	}
+	better := rate > 1.4*w.bestRate
+	if better {
+		w.bestRate = rate
+	}
+	return better
+}
+
+// busyGoroutines returns how many goroutines, besides the caller, run or want to.
+func busyGoroutines() int {
+	samples := []metrics.Sample{{Name: "/sched/goroutines/running:goroutines"}, {Name: "/sched/goroutines/runnable:goroutines"}}
+	metrics.Read(samples)
+	return int(samples[0].Value.Uint64()+samples[1].Value.Uint64()) - 1
+}

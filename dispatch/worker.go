@@ -1,0 +1,123 @@
+package dispatch
+
+import (
+	"context"
+	"runtime/pprof"
+
+	"github.com/nibs/nibs/internal/local"
+)
+
+// startWorker takes a place for a new worker. The caller holds mu.
+func (q *Queue) startWorker() {
+	q.running++
+	q.workers++
+	q.starting++
+	if q.budgeted() {
+		budgetSpent.Add(1)
+	}
+	switch {
+	case q.target != nil:
+		q.target.Async(q.runWork)
+	case q.onMain:
+		mainLoop.wake <- struct{}{} // has room, since the queue is serial
+	default:
+		go q.runWork()
+	}
+}
+
+// A worker is the state of one call of work.
+type worker struct {
+	window  *chunk
+	begun   bool
+	barrier bool // the task that it last took is one
+	retired bool
+}
+
+// work runs tasks until none is free to start. A worker that borrows another's
+// goroutine runs just one, so that the lender can be stopped or serve others.
+func (q *Queue) work() {
+	var w worker
+	defer func() {
+		if !w.retired { // its turn is over, or a task panicked or exited
+			q.lock()
+			q.retire(&w)
+			q.unlock()
+		}
+	}()
+	borrowed := q.target != nil || q.onMain
+	if !borrowed {
+		pprof.SetGoroutineLabels(context.Background()) // not those of whoever started it
+	}
+	self := local.Self()
+	g := enter(self, hold{queue: q})
+	defer g.leave(self)
+
+	for task := q.next(&w, borrowed); task != nil; task = q.next(&w, borrowed) {
+		g.innermost().barrier = w.barrier
+		for ; task != nil; task = w.claim() {
+			if q.extras == nil {
+				task()
+			} else {
+				q.extras.run(task)
+			}
+		}
+		if borrowed {
+			return
+		}
+	}
+}
+
+func (w *worker) claim() func() {
+	if w.window == nil {
+		return nil
+	}
+	return w.window.claim()
+}
+
+// next returns the worker's next task, or retires it.
+func (q *Queue) next(w *worker, justOne bool) (task func()) {
+	q.lock()
+	if !w.begun {
+		w.begun = true
+		q.starting--
+	}
+	q.endBarrier(w)
+	w.window = nil
+
+	ready, g := q.ready(), q.firstGate()
+	switch {
+	case ready > 0:
+		end := q.tasks.pushed - 1
+		if g != nil {
+			end = g.after - 1
+		}
+		if justOne || q.waiting != nil && q.waiting.producers.Len() > 0 {
+			end = 0
+		}
+		task, w.window = q.tasks.take(end, q.workers == 1)
+	case g != nil && g.task != nil && q.running == 1 && !q.stopped():
+		q.passGate()
+		q.waiting.barriers--
+		task, w.barrier, q.exclusive = g.task, true, true
+	default:
+		q.retire(w)
+	}
+	q.unlock()
+	return task
+}
+
+func (q *Queue) endBarrier(w *worker) {
+	if w.barrier {
+		w.barrier, q.exclusive = false, false
+	}
+}
+
+func (q *Queue) retire(w *worker) {
+	q.endBarrier(w)
+	w.retired = true
+	q.running--
+	q.workers--
+	if q.budgeted() {
+		budgetSpent.Add(-1)
+	}
+}
