@@ -44,7 +44,6 @@ func (q *Queue) valueSet() *valueSet {
 	defer q.unlock()
 	if q.values.Load() == nil {
 		q.values.Store(new(valueSet))
-		q.direct.Store(false)
 		if q.kind == serial && q.state.Load() > managed {
 			valuedWhileHeld.Store(q, nil)
 		}

@@ -75,7 +75,7 @@ func (q *Queue) inherit() {
 	if t := q.target; t != nil && t.extras != nil && t.extras.onPanic != nil && q.ownExtras().onPanic == nil {
 		q.extras.onPanic = t.extras.onPanic
 	}
-	q.direct.Store(q.target == nil && !q.onMain)
+	q.direct = q.kind == serial && q.target == nil && !q.onMain
 }
 
 func (e *extras) run(task func()) {

@@ -41,11 +41,11 @@ type Queue struct {
 	width   int32
 	kind    kind
 	onMain  bool    // the chain of targets ends at the main queue
+	direct  bool    // serial, with no target, and not the main queue
 	extras  *extras // nil if tasks need no wrapping
 	runWork func()  // the method value work, so that starting a worker allocates nothing
 
 	values atomic.Pointer[valueSet]
-	direct atomic.Bool // has no target and no values, so a hold on it need not be recorded
 
 	mu        sync.Mutex
 	tasks     runList
@@ -106,6 +106,9 @@ func newQueue(label string, kind kind, options []Option) *Queue {
 		q.width = 1
 	}
 	q.runWork = q.work
+	if kind != serial {
+		refreshProcessors()
+	}
 	for _, option := range options {
 		if option.apply != nil {
 			option.apply(q)
@@ -127,7 +130,7 @@ func (q *Queue) Async(task func()) {
 	mustBeTask(task)
 	q.lock()
 	q.tasks.push(task)
-	if q.workers < q.width {
+	if q.workers < q.width && (q.widener == nil || q.workers < q.widener.allowed) {
 		q.schedule()
 	}
 	q.mu.Unlock()

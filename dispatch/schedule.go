@@ -126,10 +126,10 @@ func (q *Queue) rest() {
 	switch {
 	case q.kind != serial:
 		q.state.Store(int64(q.running) * onePlace)
-	case q.running == 0:
-		q.state.Store(0)
+	case q.running > 0, q.values.Load() != nil: // holds must be recorded for Key.Current
+		return
 	default:
-		return // the holder will be back
+		q.state.Store(0)
 	}
 	q.running = 0
 }

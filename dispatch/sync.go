@@ -12,8 +12,7 @@ import (
 // Within a task of a concurrent queue, Sync on that queue runs at once, ahead of
 // any barrier. It panics if the caller has q or one of its targets to itself.
 func (q *Queue) Sync(task func()) {
-	if self := local.Self(); q.kind == serial && q.direct.Load() && task != nil &&
-		records.Vacant(self) && q.state.CompareAndSwap(0, int64(self)*onePlace) {
+	if self := local.Self(); q.direct && task != nil && records.Vacant(self) && q.state.CompareAndSwap(0, int64(self)*onePlace) {
 		defer func() {
 			if !q.state.CompareAndSwap(int64(self)*onePlace, 0) {
 				q.releaseManaged(false)

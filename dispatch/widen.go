@@ -45,7 +45,7 @@ func (q *Queue) startingWidth() int32 {
 }
 
 // processorCount caches GOMAXPROCS, which takes the scheduler's lock to read.
-// Each tick of a widener refreshes it.
+// Each new concurrent queue and each tick of a widener refreshes it.
 var processorCount atomic.Int32
 
 func processors() int32 {
