@@ -3,13 +3,20 @@ module github.com/nibs/nibs/bench
 go 1.26.0
 
 require (
+	github.com/Arceliar/phony v0.0.0-20220903101357-530938a4b13d
+	github.com/alitto/pond/v2 v2.7.1
+	github.com/panjf2000/ants/v2 v2.12.1
 	github.com/puzpuzpuz/xsync/v4 v4.6.0
 	github.com/nibs/nibs v0.0.0
+	github.com/sourcegraph/conc v0.3.0
 	github.com/stretchr/testify v1.12.1
+	golang.org/x/sync v0.25.0
 )
 
 require (
 	github.com/petermattis/goid v0.0.0-20261109124353-7cfa343ad0ab // indirect
+	go.uber.org/atomic v1.7.0 // indirect
+	go.uber.org/multierr v1.9.0 // indirect
 	go.yaml.in/yaml/v3 v3.0.5 // indirect
 )
 

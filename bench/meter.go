@@ -3,6 +3,7 @@ package main
 import (
 	"runtime"
 	"runtime/metrics"
+	"sync/atomic"
 	"time"
 )
 
@@ -17,6 +18,8 @@ const (
 	allocated   unit = "B/op"
 	heapBytes   unit = "heap-B"
 	totalBytes  unit = "total-B" // the heap, and the runtime's records of weak pointers and cleanups
+
+	peakGoroutines unit = "goroutines/core"
 )
 
 type figures map[unit]float64
@@ -31,6 +34,9 @@ type meter struct {
 	ops    int
 	totals figures
 	worst  time.Duration
+
+	otherGoroutines int
+	mostGoroutines  atomic.Int64
 }
 
 // during returns a more function whose clock starts at its first call.
@@ -92,6 +98,17 @@ func (m *meter) weigh(items int, build func() any) {
 	m.add(items, figures{heapBytes: heap, totalBytes: heap + records})
 }
 
+// countGoroutinesFromHere leaves the goroutines that exist now out of the peak.
+func (m *meter) countGoroutinesFromHere() { m.otherGoroutines = runtime.NumGoroutine() }
+
+// noteGoroutines samples the peak. Unlike the other methods, it is for tasks to call.
+func (m *meter) noteGoroutines() {
+	now := int64(max(runtime.NumGoroutine()-m.otherGoroutines, 1))
+	for most := m.mostGoroutines.Load(); now > most; most = m.mostGoroutines.Load() {
+		m.mostGoroutines.CompareAndSwap(most, now)
+	}
+}
+
 func (m *meter) add(ops int, amounts figures) {
 	if m.totals == nil {
 		m.totals = figures{}
@@ -109,6 +126,9 @@ func (m *meter) figures() figures {
 	}
 	if m.worst > 0 {
 		result[worstTime] = float64(m.worst)
+	}
+	if most := m.mostGoroutines.Load(); most > 0 {
+		result[peakGoroutines] = float64(most) / float64(cores())
 	}
 	return result
 }

@@ -32,6 +32,9 @@ func TestTargets(t *testing.T) {
 		{timesExpert(2), verdict{"1.90×", "2× expert", false}},
 		{timesBest(2), verdict{"1.90×", "2× best", false}},
 		{timesBest(1 / 0.6), verdict{"1.90×", "1.67× best", true}},
+		{timesPeer(8, "usual"), verdict{"15.00×", "8× usual", true}},
+		{atMost(10, wallTime), verdict{"10.0 ns/op", "at most 10 ns/op", true}},
+		{atMost(9, wallTime), verdict{"10.0 ns/op", "at most 9 ns/op", false}},
 		{under(11, wallTime), verdict{"10.0 ns/op", "under 11 ns/op", true}},
 		{under(10, wallTime), verdict{"10.0 ns/op", "under 10 ns/op", false}},
 	} {

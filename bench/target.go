@@ -49,6 +49,16 @@ func timesExpert(factor float64) target { return times(factor, "expert", expert)
 // timesBest is [timesUsual] for all peers.
 func timesBest(factor float64) target { return times(factor, "best", usual, expert) }
 
+// timesPeer is [timesUsual] for the one peer of that name.
+func timesPeer(factor float64, name string) target {
+	return func(o outcome) (verdict, bool) {
+		o.contenders = slices.DeleteFunc(slices.Clone(o.contenders), func(c contender) bool {
+			return c.role != ours && c.name != name
+		})
+		return times(factor, name, usual, expert)(o)
+	}
+}
+
 func times(factor float64, label string, peers ...role) target {
 	return func(o outcome) (verdict, bool) {
 		own, ownRan := o.best(o.unit, ours)
@@ -63,12 +73,21 @@ func times(factor float64, label string, peers ...role) target {
 
 // under wants our own figure to be less than limit.
 func under(limit float64, u unit) target {
+	return bounded("under", limit, u, func(own float64) bool { return own < limit })
+}
+
+// atMost is [under] that allows limit itself.
+func atMost(limit float64, u unit) target {
+	return bounded("at most", limit, u, func(own float64) bool { return own <= limit })
+}
+
+func bounded(relation string, limit float64, u unit, met func(own float64) bool) target {
 	return func(o outcome) (verdict, bool) {
 		own, ran := o.best(u, ours)
 		return verdict{
 			got:  fmt.Sprint(formatFigure(own), " ", u),
-			want: fmt.Sprint("under ", limit, " ", u),
-			met:  own < limit,
+			want: fmt.Sprint(relation, " ", limit, " ", u),
+			met:  met(own),
 		}, ran
 	}
 }
