@@ -18,7 +18,7 @@ func tinyLoop(size int) loop {
 	return loop{visits, func(i int) { visits[i]++ }, func(_ int, visits *int) { *visits++ }}
 }
 
-// unevenLoop costs up to about 200 µs a call, rising with the square of the
+// unevenLoop costs up to some 150 µs a call, rising with the square of the
 // index, so that equal shares of the indexes are unequal shares of the work.
 func unevenLoop(size int) loop {
 	visits := make([]int, size)

@@ -122,7 +122,7 @@ func computingUnderOneMutex(rounds int) func(*meter) {
 
 var burnt atomic.Bool
 
-// burn computes for about two nanoseconds a round, and touches no memory.
+// burn computes for a nanosecond or two a round, and touches no memory.
 func burn(rounds int) {
 	x := uint64(1)
 	for range rounds {
