@@ -19,7 +19,8 @@ import (
 func (q *Queue) Apply(n int, body func(i int)) { _ = q.ApplyContext(context.Background(), n, body) }
 
 // ApplyContext is [Queue.Apply] that, once ctx is done, stops waiting for its
-// turn or handing out indexes. It returns ctx.Err() if any were left out.
+// turn or handing out indexes. It returns ctx.Err() if any were left out; those
+// are always the highest.
 func (q *Queue) ApplyContext(ctx context.Context, n int, body func(i int)) error {
 	switch {
 	case n < 0:
@@ -33,7 +34,7 @@ func (q *Queue) ApplyContext(ctx context.Context, n int, body func(i int)) error
 	if err := q.sync(ctx, "Apply", false, a.lead); err != nil {
 		return err
 	}
-	if a.next.Load() < a.n || a.stopped.Load() {
+	if a.next.Load() < a.n {
 		return ctx.Err()
 	}
 	return nil
@@ -73,11 +74,11 @@ func (a *application) lead() {
 		}
 		go a.help()
 	}
-	witness(a.work, func(end ending) {
-		a.record(end)
+	defer func() { // also when the caller exits, which must not hide a helper's panic
 		a.close()
-	})
-	a.end.repeat()
+		a.end.repeat()
+	}()
+	witness(a.work, a.record)
 }
 
 // crewSize returns how many goroutines the caller, which holds q, may set to work.
@@ -99,15 +100,17 @@ func (a *application) work() {
 	body := a.body
 	for !a.stopped.Load() {
 		run := min(max((a.n-a.next.Load())/(a.crew*runsEach), 1), longestRun)
+		if a.cancelled != nil {
+			if isClosed(a.cancelled) {
+				return
+			}
+			run = 1 // a longer one could not be dropped: a higher call may wait for it
+		}
 		start := a.next.Add(run) - run
 		if start >= a.n {
 			return
 		}
 		for i := start; i < min(start+run, a.n); i++ {
-			if a.cancelled != nil && isClosed(a.cancelled) {
-				a.stopped.Store(true)
-				return
-			}
 			body(int(i))
 		}
 	}

@@ -1,10 +1,15 @@
 package dispatch
 
-import "context"
+import (
+	"context"
+	"fmt"
+	"sync"
+)
 
 // A completion is whoever waits for something to end. Its owner's lock guards it.
 type completion struct {
-	done    chan struct{} // made by the first waiter
+	done    chan struct{} // exists only while someone waits, so it never outlives a synctest bubble
+	waiters int
 	notices []notice
 }
 
@@ -15,17 +20,29 @@ type notice struct {
 
 func newNotice(q *Queue, task func()) notice {
 	mustBeTask(task)
-	if q == nil || q.kind == 0 {
-		panic("dispatch: Notify needs a queue to run its task on; give one, such as Global(Default)")
-	}
+	mustBeQueue("Notify", q)
 	return notice{q, task}
 }
 
-func (c *completion) channel() <-chan struct{} {
-	if c.done == nil {
+func mustBeQueue(call string, q *Queue) {
+	if q == nil || q.kind == 0 {
+		panic(fmt.Sprintf("dispatch: %s needs a queue to run its task on; give one, such as Global(Default)", call))
+	}
+}
+
+// wait releases mu, the owner's lock, until the next fire or until ctx is done.
+func (c *completion) wait(ctx context.Context, mu *sync.Mutex) error {
+	if c.waiters++; c.waiters == 1 {
 		c.done = make(chan struct{})
 	}
-	return c.done
+	done := c.done
+	mu.Unlock()
+	defer mu.Lock()
+	return await(ctx, done, mu.Lock, mu.Unlock, func() {
+		if c.waiters--; c.waiters == 0 {
+			c.done = nil
+		}
+	})
 }
 
 // fire queues the notices, wakes the waiters and forgets them all.
@@ -37,19 +54,4 @@ func (c *completion) fire() {
 		close(c.done)
 	}
 	*c = completion{}
-}
-
-// waitFor prefers done to ctx. A nil done has already happened.
-func waitFor(ctx context.Context, done <-chan struct{}) error {
-	if done == nil {
-		return nil
-	}
-	select {
-	case <-done:
-	case <-ctx.Done():
-		if !isClosed(done) {
-			return ctx.Err()
-		}
-	}
-	return nil
 }

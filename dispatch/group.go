@@ -40,15 +40,23 @@ func (g *Group) leaveLast() bool {
 	return true
 }
 
-// Async queues task on q as a member. It leaves however it ends, after any panic
-// handler has run.
+// Async queues task on q as a member. It leaves when task returns or exits, or
+// once the queue's handler has dealt with its panic.
 func (g *Group) Async(q *Queue, task func()) {
 	mustBeTask(task)
-	extras := q.extras
+	mustBeQueue("Group.Async", q)
 	g.Enter()
 	q.Async(func() {
-		defer g.Leave()
-		extras.guard(task)
+		defer func() {
+			// A waiter woken during a crash could end the program first, and hide it.
+			if !q.onMain && (q.extras == nil || q.extras.onPanic == nil) {
+				if value := recover(); value != nil {
+					panic(value)
+				}
+			}
+			g.Leave()
+		}()
+		q.extras.guard(task)
 	})
 }
 
@@ -69,11 +77,10 @@ func (g *Group) Wait() { _ = g.WaitContext(context.Background()) }
 // WaitContext is [Group.Wait] that gives up, and returns ctx.Err(), when ctx is
 // done.
 func (g *Group) WaitContext(ctx context.Context) error {
-	var done <-chan struct{}
 	g.mu.Lock()
-	if g.members.Load() > 0 {
-		done = g.empty.channel()
+	defer g.mu.Unlock()
+	if g.members.Load() == 0 {
+		return nil
 	}
-	g.mu.Unlock()
-	return waitFor(ctx, done)
+	return g.empty.wait(ctx, &g.mu)
 }

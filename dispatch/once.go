@@ -14,9 +14,9 @@ import (
 // ready. Don't copy it.
 type Once struct {
 	returned atomic.Bool
+	started  atomic.Bool
 
 	mu      sync.Mutex
-	started bool
 	failure any // what every call panics with, if the function did not return
 	ended   completion
 }
@@ -40,24 +40,19 @@ func (o *Once) DoContext(ctx context.Context, fn func()) error {
 		return nil
 	}
 	mustBeTask(fn)
-	o.mu.Lock()
-	first := !o.started
-	o.started = true
-	var done <-chan struct{}
-	if !first && !o.returned.Load() && o.failure == nil {
-		done = o.ended.channel()
-	}
-	o.mu.Unlock()
-
-	if first {
+	if o.started.CompareAndSwap(false, true) {
 		o.run(fn)
 		return nil
 	}
-	if done != nil && slices.Contains(currentCaller().holds, hold{once: o}) {
+	if slices.Contains(currentCaller().holds, hold{once: o}) {
 		panic("dispatch: deadlock: a Once's function called Do on that Once; break the cycle")
 	}
-	if err := waitFor(ctx, done); err != nil {
-		return err
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if !o.returned.Load() && o.failure == nil {
+		if err := o.ended.wait(ctx, &o.mu); err != nil {
+			return err
+		}
 	}
 	if o.failure != nil {
 		panic(o.failure)
@@ -90,6 +85,7 @@ func (o *Once) run(fn func()) {
 // OnceValue returns a function that calls fn under a [Once], and always returns
 // that result.
 func OnceValue[T any](fn func() T) func() T {
+	mustBeGiven(fn != nil)
 	var once Once
 	var value T
 	compute := func() {
@@ -105,6 +101,7 @@ func OnceValue[T any](fn func() T) func() T {
 
 // OnceValues is [OnceValue] for two results, such as a value and an error.
 func OnceValues[T1, T2 any](fn func() (T1, T2)) func() (T1, T2) {
+	mustBeGiven(fn != nil)
 	type results struct {
 		first  T1
 		second T2
@@ -116,5 +113,11 @@ func OnceValues[T1, T2 any](fn func() (T1, T2)) func() (T1, T2) {
 	return func() (T1, T2) {
 		r := get()
 		return r.first, r.second
+	}
+}
+
+func mustBeGiven(given bool) {
+	if !given {
+		panic("dispatch: the function to call once is nil; give a function")
 	}
 }

@@ -18,6 +18,7 @@ type WorkItem struct {
 	timer     *time.Timer
 	cancelled bool
 	observed  bool
+	begun     bool
 	completed bool
 	ended     completion
 }
@@ -32,10 +33,11 @@ func NewWorkItem(task func()) *WorkItem {
 // After queues task on q once delay has passed, or now if delay is not positive.
 // The item that it returns runs once.
 func (q *Queue) After(delay time.Duration, task func()) *WorkItem {
+	mustBeQueue("After", q)
 	item := NewWorkItem(task)
 	item.observed = true
-	run := func() { item.run(q.extras) }
-	if delay <= 0 || q.kind == 0 {
+	run := func() { item.run(q.extras) } // finds nothing to do if Run came first
+	if delay <= 0 {
 		q.Async(run)
 		return item
 	}
@@ -46,28 +48,49 @@ func (q *Queue) After(delay time.Duration, task func()) *WorkItem {
 }
 
 // Run calls the task on the caller's goroutine, unless the item is cancelled. It
-// panics if the item has completed and been waited for or observed.
-func (w *WorkItem) Run() { w.run(nil) }
-
-func (w *WorkItem) run(e *extras) {
-	w.mu.Lock()
-	task, cancelled := w.task, w.cancelled
-	w.mu.Unlock()
-	if task == nil && !cancelled {
+// panics if the item has had its one run: see [WorkItem]. For an item from
+// [Queue.After], this run replaces the delayed one.
+func (w *WorkItem) Run() {
+	if !w.run(nil) {
 		panic("dispatch: Run of a WorkItem that has no task left: one that is waited for, observed or made by After runs once; make another with NewWorkItem")
 	}
+}
+
+// run reports whether w had a run left, be it one to skip.
+func (w *WorkItem) run(e *extras) bool {
+	w.mu.Lock()
+	task := w.task
+	if task == nil {
+		defer w.mu.Unlock()
+		if w.cancelled && !w.begun {
+			w.complete()
+		}
+		return w.cancelled
+	}
+	if w.begun = true; w.observed {
+		w.task = nil
+	}
+	w.stopTimer()
+	w.mu.Unlock()
+
 	defer func() {
 		w.mu.Lock()
 		defer w.mu.Unlock()
 		w.complete()
 	}()
-	if task != nil {
-		e.guard(task)
-	}
+	e.guard(task)
+	return true
+}
+
+// stopTimer reports whether it was in time to keep w off its queue.
+func (w *WorkItem) stopTimer() bool {
+	timer := w.timer
+	w.timer = nil
+	return timer != nil && timer.Stop()
 }
 
 func (w *WorkItem) complete() {
-	w.completed, w.timer = true, nil
+	w.completed = true
 	if w.observed {
 		w.task = nil
 	}
@@ -80,7 +103,7 @@ func (w *WorkItem) Cancel() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.cancelled, w.task = true, nil
-	if w.timer != nil && w.timer.Stop() {
+	if w.stopTimer() {
 		w.complete()
 	}
 }
@@ -100,26 +123,27 @@ func (w *WorkItem) Wait() { _ = w.WaitContext(context.Background()) }
 // is done.
 func (w *WorkItem) WaitContext(ctx context.Context) error {
 	w.mu.Lock()
-	var done <-chan struct{}
+	defer w.mu.Unlock()
 	if !w.completed {
-		done = w.ended.channel()
-	}
-	w.mu.Unlock()
-	if err := waitFor(ctx, done); err != nil {
-		return err
+		if err := w.ended.wait(ctx, &w.mu); err != nil {
+			return err
+		}
 	}
 	w.observe()
 	return nil
 }
 
 // Notify queues task on q once the item has completed.
-func (w *WorkItem) Notify(q *Queue, task func()) { w.observe(newNotice(q, task)) }
-
-func (w *WorkItem) observe(notices ...notice) {
+func (w *WorkItem) Notify(q *Queue, task func()) {
+	n := newNotice(q, task)
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.observed = true
-	if w.ended.notices = append(w.ended.notices, notices...); w.completed {
+	w.ended.notices = append(w.ended.notices, n)
+	w.observe()
+}
+
+func (w *WorkItem) observe() {
+	if w.observed = true; w.completed {
 		w.complete()
 	}
 }
