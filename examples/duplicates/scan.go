@@ -1,0 +1,67 @@
+package main
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+)
+
+// scan returns the paths of the regular files under dirs by size, one path for
+// each file however many links or dirs lead to it.
+func scan(dirs []string, skip func(error)) (map[int64][]string, error) {
+	bySize := map[int64][]string{}
+	seen := fileSet{}
+	for _, dir := range dirs {
+		root, err := resolve(dir)
+		if err != nil {
+			return nil, err
+		}
+		err = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+			if err == nil && entry.Type().IsRegular() {
+				var info fs.FileInfo
+				if info, err = entry.Info(); err == nil && info.Size() > 0 && seen.add(info) {
+					bySize[info.Size()] = append(bySize[info.Size()], path)
+				}
+			}
+			if err != nil && path != root {
+				skip(err)
+				return nil
+			}
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return bySize, nil
+}
+
+// resolve follows the links in dir, as WalkDir won't.
+func resolve(dir string) (string, error) {
+	info, err := os.Stat(dir)
+	if err != nil {
+		return "", err
+	}
+	if !info.IsDir() {
+		return "", fmt.Errorf("%s is not a directory", dir)
+	}
+	return filepath.EvalSymlinks(dir)
+}
+
+// A fileSet holds files by identity. Package os can only compare identities, so it
+// keeps the comparisons few by grouping on what links to one file share.
+type fileSet map[stamp][]fs.FileInfo
+
+type stamp struct{ size, modified int64 }
+
+// add reports whether the file is new.
+func (s fileSet) add(info fs.FileInfo) bool {
+	key := stamp{info.Size(), info.ModTime().UnixNano()}
+	if slices.ContainsFunc(s[key], func(other fs.FileInfo) bool { return os.SameFile(info, other) }) {
+		return false
+	}
+	s[key] = append(s[key], info)
+	return true
+}
