@@ -34,5 +34,6 @@
 //
 // Queues, groups, semaphores and work items work under testing/synctest, if one
 // bubble at a time uses them. Widening takes a few milliseconds of the fake
-// clock. [Main] and the [Global] queues are not for bubbles.
+// clock, which stands still while a task spins or waits for a mutex; there, use
+// [WithWidth]. [Main] and the [Global] queues are not for bubbles.
 package dispatch

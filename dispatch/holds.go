@@ -1,6 +1,7 @@
 package dispatch
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -93,7 +94,7 @@ func (c *caller) gripOn(q *Queue) (grip, *Queue) {
 		return alone, q
 	}
 	var through *Queue
-	for _, h := range c.holds {
+	for _, h := range slices.Backward(c.holds) {
 		for held := h.queue; held != nil; held = held.target {
 			if held != q {
 				continue
@@ -101,7 +102,7 @@ func (c *caller) gripOn(q *Queue) (grip, *Queue) {
 			if q.kind == serial || h.barrier && q == h.queue {
 				return alone, h.queue
 			}
-			through = h.queue
+			through = cmp.Or(through, h.queue)
 		}
 	}
 	if through == nil {
@@ -120,7 +121,7 @@ func (c *caller) ownsUnrecorded(q *Queue) bool {
 func (q *Queue) blockedByCaller() *Queue {
 	c := currentCaller()
 	for ; q != nil; q = q.target {
-		if grip, through := c.gripOn(q); grip == alone {
+		if grip, through := c.gripOn(q); grip == alone || grip == shared && q.width == 1 {
 			return through
 		}
 	}

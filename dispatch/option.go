@@ -72,7 +72,7 @@ func (q *Queue) ownExtras() *extras {
 
 // inherit completes a queue whose options have been applied.
 func (q *Queue) inherit() {
-	if t := q.target; t != nil && t.extras != nil && t.extras.onPanic != nil && q.ownExtras().onPanic == nil {
+	if t := q.target; t != nil && t.extras.handlesPanics() && q.ownExtras().onPanic == nil {
 		q.extras.onPanic = t.extras.onPanic
 	}
 	q.direct = q.kind == serial && q.target == nil && !q.onMain
@@ -87,9 +87,11 @@ func (e *extras) run(task func()) {
 	e.guard(task)
 }
 
+func (e *extras) handlesPanics() bool { return e != nil && e.onPanic != nil }
+
 // guard runs task under the panic handler, if there is one.
 func (e *extras) guard(task func()) {
-	if e != nil && e.onPanic != nil {
+	if e.handlesPanics() {
 		defer func() {
 			if value := recover(); value != nil {
 				e.onPanic(value)

@@ -1,6 +1,7 @@
 package dispatch
 
 import (
+	"runtime"
 	"sync"
 	"sync/atomic"
 )
@@ -112,6 +113,14 @@ func (c *chunk) claim() func() {
 		if c.cursor.CompareAndSwap(cursor, cursor+1) {
 			return c.remove(next)
 		}
+		backOff() // tasks this short go faster on one worker
+		runtime.Gosched()
+	}
+}
+
+// backOff keeps off shared memory for a microsecond or two.
+func backOff() {
+	for range 4096 {
 	}
 }
 

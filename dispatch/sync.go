@@ -2,6 +2,7 @@ package dispatch
 
 import (
 	"context"
+	"runtime"
 
 	"github.com/nibs/nibs/internal/local"
 )
@@ -11,6 +12,8 @@ import (
 //
 // Within a task of a concurrent queue, Sync on that queue runs at once, ahead of
 // any barrier. It panics if the caller has q or one of its targets to itself.
+// It can't see every deadlock: from a task of a concurrent target, Sync waits for
+// ever if earlier tasks of q wait for that target's width or behind its barrier.
 func (q *Queue) Sync(task func()) {
 	if self := local.Self(); q.direct && task != nil && records.Vacant(self) && q.state.CompareAndSwap(0, int64(self)*onePlace) {
 		defer func() {
@@ -47,6 +50,9 @@ func SyncValue[T any](q *Queue, task func() (T, error)) (T, error) {
 
 // SyncValueContext is [Queue.SyncContext] for a task with results.
 func SyncValueContext[T any](ctx context.Context, q *Queue, task func() (T, error)) (value T, err error) {
+	if task == nil {
+		mustBeTask(nil)
+	}
 	if waitErr := q.SyncContext(ctx, func() { value, err = task() }); waitErr != nil {
 		return value, waitErr
 	}
@@ -92,12 +98,21 @@ func (c *caller) firstHeld(call string, q *Queue, barrier bool) *Queue {
 
 // acquire waits for a place on q.
 func (q *Queue) acquire(ctx context.Context, barrier bool) error {
-	if !barrier && q.tryUnmanaged() {
+	if !barrier && q.spinUnmanaged() {
 		return nil
 	}
 	q.lock()
+	if !barrier && !q.hasPlace(false) && q.workers == 0 && q.firstGate() == nil {
+		// Only Sync callers are ahead, perhaps woken and yet to run. Parking behind
+		// them would start a convoy, in which each call costs a goroutine switch.
+		q.unlock()
+		if runtime.Gosched(); q.spinUnmanaged() {
+			return nil
+		}
+		q.lock()
+	}
 	// Without a limit, starting ahead of plain tasks takes nothing from them.
-	overtakes := q.ready() == 0 || q.width == defaultWidth && !barrier
+	overtakes := q.ready() == 0 || q.budgeted() && !barrier
 	if overtakes && !q.stopped() && q.firstGate() == nil && q.hasPlace(barrier) {
 		q.takePlace(barrier)
 		q.unlock()
@@ -107,6 +122,17 @@ func (q *Queue) acquire(ctx context.Context, barrier bool) error {
 	place := q.addGate(g)
 	q.unlock()
 	return await(ctx, g.granted, q.lock, q.unlock, func() { q.waiting.gates.Remove(place) })
+}
+
+// spinUnmanaged waits a little for a place that another Sync caller has.
+func (q *Queue) spinUnmanaged() bool {
+	for tries := 0; !q.tryUnmanaged(); tries++ {
+		if tries == 4 || q.state.Load()&managed != 0 || processors() == 1 {
+			return false
+		}
+		backOff()
+	}
+	return true
 }
 
 func (q *Queue) tryUnmanaged() bool {

@@ -1,7 +1,6 @@
 package dispatch
 
 import (
-	"math"
 	"runtime"
 	"runtime/metrics"
 	"sync/atomic"
@@ -69,6 +68,7 @@ func refreshProcessors() int32 {
 type widener struct {
 	timer   *time.Timer
 	allowed int32
+	parked  bool // the timer is off until the workers have begun
 
 	// A trial is a stretch of time at one width.
 	began       time.Time
@@ -76,7 +76,7 @@ type widener struct {
 	idleTicks   int     // in a row, with nothing in the process running
 	bestRate    float64 // tasks ended per second, in any trial
 	slumps      int     // trials in a row far below bestRate
-	busyAtStall int     // when a stall last led to widening
+	busyAtStall int     // when a stall last led to widening; 0 if none has
 }
 
 const (
@@ -91,7 +91,7 @@ func (q *Queue) startWidening() {
 	if q.widener != nil {
 		return
 	}
-	w := &widener{allowed: q.startingWidth(), busyAtStall: math.MaxInt}
+	w := &widener{allowed: q.startingWidth()}
 	w.beginTrial(q.ended())
 	w.timer = time.AfterFunc(tick, func() { q.tick(w) })
 	q.widener = w
@@ -100,6 +100,15 @@ func (q *Queue) startWidening() {
 func (q *Queue) stopWidening() {
 	q.widener.timer.Stop()
 	q.widener = nil
+}
+
+// workerBegan is called when a worker first looks for a task.
+func (q *Queue) workerBegan() {
+	q.starting--
+	if w := q.widener; w != nil && w.parked && q.starting == 0 {
+		w.parked = false
+		w.timer.Reset(tick)
+	}
 }
 
 // ended counts the tasks that have ended, give or take one for each worker.
@@ -117,12 +126,15 @@ func (q *Queue) tick(w *widener) {
 	switch {
 	case q.budgeted() && budgetSpent.Load() >= workerBudget:
 		next = patience
-	case q.starting > 0: // they wait for a CPU or a target, and more would too
-		if q.target != nil {
-			next = patience
-		}
+	case q.starting > 0 && q.target != nil:
+		w.parked = true // a stopped target must not keep the timer going
+		return
+	case q.starting > 0: // they wait for a CPU, and more would too
 	case w.blocked(q.ended(), int(q.workers), busy):
 		w.allowed = 2 * q.workers
+		if w.idleTicks > 0 { // the surest sign
+			w.allowed *= 2
+		}
 		w.beginTrial(q.ended())
 	}
 	w.allowed = max(w.allowed, q.startingWidth())
@@ -145,13 +157,7 @@ func (w *widener) blocked(endedNow int64, workers, busy int) bool {
 		w.beginTrial(endedNow)
 		return false
 	case ended <= 0:
-		// A stall. Wait in proportion to what a mistake would cost. If the last
-		// widening put more goroutines on the CPUs, the tasks are just long.
-		if elapsed < max(patience, time.Duration(workers)*tick) || busy >= workers && busy > w.busyAtStall {
-			return false
-		}
-		w.busyAtStall = busy
-		return true
+		return w.stalled(elapsed, workers, busy)
 	case ended < 2*workers && elapsed < patience:
 		return false // too early to tell
 	}
@@ -170,6 +176,25 @@ func (w *widener) blocked(endedNow int64, workers, busy int) bool {
 		w.bestRate = rate
 	}
 	return better
+}
+
+// stalled judges a stretch in which no task ended though something runs. It waits
+// in proportion to what a mistake would cost.
+func (w *widener) stalled(elapsed time.Duration, workers, busy int) bool {
+	wait := max(patience, time.Duration(workers)*tick)
+	switch {
+	case w.busyAtStall == 0 && workers > 8*int(processors()) && busy < workers/2:
+		wait = 0 // these were found blocked before, and a new task has come
+	case w.busyAtStall > 0 && busy >= max(workers, w.busyAtStall+workers/2):
+		// The workers last added all compute, so the tasks are just long. Or
+		// other goroutines have come by chance, so don't wait for ever.
+		wait = time.Duration(workers*workers) * time.Second / 4
+	}
+	if elapsed < wait {
+		return false
+	}
+	w.busyAtStall = busy
+	return true
 }
 
 // busyGoroutines returns how many goroutines, besides the caller, run or want to.

@@ -39,12 +39,15 @@ func (q *Queue) work() {
 	var w worker
 	defer func() {
 		if !w.retired { // its turn is over, or a task panicked or exited
+			if !q.onMain && !q.extras.handlesPanics() {
+				crashFirst(recover())
+			}
 			q.lock()
 			q.retire(&w)
 			q.unlock()
 		}
 	}()
-	borrowed := q.target != nil || q.onMain
+	borrowed, extras := q.target != nil || q.onMain, q.extras
 	if !borrowed {
 		pprof.SetGoroutineLabels(context.Background()) // not those of whoever started it
 	}
@@ -55,15 +58,23 @@ func (q *Queue) work() {
 	for task := q.next(&w, borrowed); task != nil; task = q.next(&w, borrowed) {
 		g.innermost().barrier = w.barrier
 		for ; task != nil; task = w.claim() {
-			if q.extras == nil {
+			if extras == nil {
 				task()
 			} else {
-				q.extras.run(task)
+				extras.run(task)
 			}
 		}
 		if borrowed {
 			return
 		}
+	}
+}
+
+// crashFirst resumes a panic that nothing will recover, before whoever waits for
+// the task can go on and end the program as if all were well.
+func crashFirst(value any) {
+	if value != nil {
+		panic(value)
 	}
 }
 
@@ -74,12 +85,16 @@ func (w *worker) claim() func() {
 	return w.window.claim()
 }
 
-// next returns the worker's next task, or retires it.
+// next returns the worker's next task, or retires it. A queue with a worker is
+// always managed.
 func (q *Queue) next(w *worker, justOne bool) (task func()) {
-	q.lock()
+	if !q.mu.TryLock() { // let a busy producer get ahead, and then take a long window
+		backOff()
+		q.mu.Lock()
+	}
 	if !w.begun {
 		w.begun = true
-		q.starting--
+		q.workerBegan()
 	}
 	q.endBarrier(w)
 	w.window = nil
