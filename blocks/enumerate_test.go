@@ -229,3 +229,22 @@ func TestConcurrentEnumerationsNestInsideAQueue(t *testing.T) {
 		assert.EqualValues(t, 2500, calls.Load())
 	}
 }
+
+func TestPanicOnAHelperEndsTheIterator(t *testing.T) {
+	setProcessors(t, 2)
+	synctest.Test(t, func(t *testing.T) {
+		caller := goid.Get()
+		assert.Panics(t, func() {
+			blocks.Seq(func(yield func(int) bool) {
+				yield(0)
+				synctest.Wait()
+				assert.False(t, yield(1))
+			}).Concurrent().Each(func(int, int) bool {
+				if goid.Get() != caller {
+					panic("boom")
+				}
+				return true
+			})
+		})
+	})
+}
