@@ -3,6 +3,7 @@ package dispatch
 import (
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/nibs/nibs/collector"
 )
@@ -25,8 +26,13 @@ type keyed[T any] struct {
 }
 
 // valuedWhileHeld has the queues that got their first value during an unrecorded
-// hold, until that ends. Nothing else leads from the holder to them.
-var valuedWhileHeld sync.Map
+// hold, until that ends. Nothing else leads from the holder to them, or tells
+// how their holds nest, so each has a serial number and the latest counts as the
+// innermost.
+var (
+	valuedWhileHeld sync.Map
+	valuedSerial    atomic.Uint64
+)
 
 // Set gives q a value for k.
 func (k *Key[T]) Set(q *Queue, value T) {
@@ -45,7 +51,7 @@ func (q *Queue) valueSet() *valueSet {
 	if q.values.Load() == nil {
 		q.values.Store(new(valueSet))
 		if q.kind == serial && q.state.Load() > managed {
-			valuedWhileHeld.Store(q, nil)
+			valuedWhileHeld.Store(q, valuedSerial.Add(1))
 		}
 	}
 	return q.values.Load()
@@ -87,11 +93,13 @@ func (k *Key[T]) Current() (value T, ok bool) {
 			}
 		}
 	}
-	valuedWhileHeld.Range(func(held, _ any) bool {
-		if q := held.(*Queue); c.ownsUnrecorded(q) {
-			value, ok = k.Get(q)
+	var latest uint64
+	for held, number := range valuedWhileHeld.Range {
+		if q := held.(*Queue); number.(uint64) > latest && c.ownsUnrecorded(q) {
+			if v, has := k.Get(q); has {
+				value, ok, latest = v, true, number.(uint64)
+			}
 		}
-		return !ok
-	})
+	}
 	return value, ok
 }
