@@ -48,11 +48,8 @@ func (g *Group) Async(q *Queue, task func()) {
 	g.Enter()
 	q.Async(func() {
 		defer func() {
-			// A waiter woken during a crash could end the program first, and hide it.
-			if !q.onMain && (q.extras == nil || q.extras.onPanic == nil) {
-				if value := recover(); value != nil {
-					panic(value)
-				}
+			if q.crashesOnPanic() {
+				crashFirst(recover())
 			}
 			g.Leave()
 		}()
