@@ -21,8 +21,8 @@ import (
 // locks mu first moves those places into running, and the last change before
 // the queue falls quiet moves them back.
 //
-// A worker of a queue with a target is a task on that target, and runs one task
-// per turn. A Sync caller takes a place on each queue of the chain in turn.
+// A worker of a queue with a target is a task on that target, and runs a few
+// tasks per turn. A Sync caller takes a place on each queue of the chain in turn.
 //
 // Lock order: a queue, then its target.
 
@@ -45,7 +45,8 @@ type Queue struct {
 	extras  *extras // nil if tasks need no wrapping
 	runWork func()  // the method value work, so that starting a worker allocates nothing
 
-	values atomic.Pointer[valueSet]
+	values  atomic.Pointer[valueSet]
+	pressed atomic.Bool // suspended or has a gate, for the workers of queues that target it
 
 	mu        sync.Mutex
 	tasks     runList

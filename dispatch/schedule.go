@@ -73,6 +73,9 @@ func (q *Queue) schedule() {
 		q.admitProducers()
 		q.openGates()
 	}
+	if pressed := q.suspended > 0 || q.firstGate() != nil; pressed != q.pressed.Load() {
+		q.pressed.Store(pressed)
+	}
 	if ready := q.ready(); ready > 0 {
 		q.staff(ready)
 		return

@@ -33,13 +33,16 @@ type worker struct {
 	retired bool
 }
 
+// turnLength is the most tasks that a worker runs as one task of its target.
+const turnLength = 32
+
 // work runs tasks until none is free to start. A worker that borrows another's
-// goroutine runs just one, so that the lender can be stopped or serve others.
+// goroutine takes only a short turn, so that the lender can serve others or stop.
 func (q *Queue) work() {
 	var w worker
 	defer func() {
 		if !w.retired { // its turn is over, or a task panicked or exited
-			if !q.onMain && !q.extras.handlesPanics() {
+			if q.crashesOnPanic() {
 				crashFirst(recover())
 			}
 			q.lock()
@@ -55,13 +58,16 @@ func (q *Queue) work() {
 	g := enter(self, hold{queue: q})
 	defer g.leave(self)
 
-	for task := q.next(&w, borrowed); task != nil; task = q.next(&w, borrowed) {
+	for task := q.next(&w); task != nil; task = q.next(&w) {
 		g.innermost().barrier = w.barrier
-		for ; task != nil; task = w.claim() {
+		for ran := 1; task != nil; task, ran = w.claim(), ran+1 {
 			if extras == nil {
 				task()
 			} else {
 				extras.run(task)
+			}
+			if borrowed && (ran == turnLength || q.onMain || q.target.wantedBack()) {
+				return
 			}
 		}
 		if borrowed {
@@ -69,6 +75,16 @@ func (q *Queue) work() {
 		}
 	}
 }
+
+// wantedBack reports whether q or a target is suspended, or has a gate waiting.
+func (q *Queue) wantedBack() bool {
+	for q != nil && !q.pressed.Load() {
+		q = q.target
+	}
+	return q != nil
+}
+
+func (q *Queue) crashesOnPanic() bool { return !q.onMain && !q.extras.handlesPanics() }
 
 // crashFirst resumes a panic that nothing will recover, before whoever waits for
 // the task can go on and end the program as if all were well.
@@ -87,7 +103,7 @@ func (w *worker) claim() func() {
 
 // next returns the worker's next task, or retires it. A queue with a worker is
 // always managed.
-func (q *Queue) next(w *worker, justOne bool) (task func()) {
+func (q *Queue) next(w *worker) (task func()) {
 	if !q.mu.TryLock() { // let a busy producer get ahead, and then take a long window
 		backOff()
 		q.mu.Lock()
@@ -106,7 +122,7 @@ func (q *Queue) next(w *worker, justOne bool) (task func()) {
 		if g != nil {
 			end = g.after - 1
 		}
-		if justOne || q.waiting != nil && q.waiting.producers.Len() > 0 {
+		if q.waiting != nil && q.waiting.producers.Len() > 0 {
 			end = 0
 		}
 		task, w.window = q.tasks.take(end, q.workers == 1)
