@@ -179,3 +179,12 @@ func TestDroppedSuspendedQueueIsGarbage(t *testing.T) {
 		}
 	}
 }
+
+func TestDroppedChildOfASuspendedTargetIsGarbage(t *testing.T) {
+	child := queueOfWidth(0, dispatch.NewSerial("target", dispatch.Inactive()))
+	task, freed := capturingTask(emptyTask)
+	for range 10 * runtime.GOMAXPROCS(0) {
+		child.Async(task)
+	}
+	requireSoon(t, freed, "the capture is held")
+}

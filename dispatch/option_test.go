@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"io"
+	"os"
 	"runtime/debug"
 	"runtime/pprof"
 	"runtime/trace"
@@ -42,7 +43,10 @@ func TestPanicWithoutHandlerCrashes(t *testing.T) {
 				assert.Contains(t, output, "panicWithEOF")
 			}) {
 				q.Async(panicWithEOF)
-				select {}
+				if q == dispatch.Main() { // which goes on, since the caller of RunMain may recover
+					select {}
+				}
+				q.Sync(func() { os.Exit(0) })
 			}
 		})
 	}

@@ -128,3 +128,20 @@ func TestTargetChildSuspendedWhileWaitingStartsNothing(t *testing.T) {
 		})
 	}
 }
+
+func TestTargetThatIsSerialKeepsSyncBehindEarlierTasks(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var j journal
+		var want []string
+		target := dispatch.NewSerial("target", dispatch.Inactive())
+		child := queueOfWidth(0, target)
+		for i := range 100 {
+			want = append(want, fmt.Sprint(i))
+			child.Async(j.note(want[i]))
+		}
+		go child.Sync(j.note("sync"))
+		quiesce()
+		target.Activate()
+		assert.Equal(t, append(want, "sync"), j.settled())
+	})
+}
