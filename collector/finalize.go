@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"reflect"
 	"runtime"
-	"sync"
 	"unsafe"
 
 	"github.com/nibs/nibs/internal/handle"
@@ -37,7 +36,7 @@ func OnFinalize[T, S any](p *T, fn func(S), arg S) Finalizer {
 		panic(fmt.Sprintf("%s: the argument refers to the %T, which could then never die; pass a copy of what the function needs", caller, p))
 	}
 	target := handle.Make(caller, unsafe.Pointer(p))
-	if captures(fn, p) {
+	if hold.Captures(fn, p) {
 		panic(fmt.Sprintf("%s: the function captures the %T, which could then never die; pass what it needs as the argument", caller, p))
 	}
 	pending := sweep.Finalize(target, func() { fn(arg) })
@@ -48,29 +47,6 @@ func OnFinalize[T, S any](p *T, fn func(S), arg S) Finalizer {
 // Stop cancels the call and lets go of its function and argument. It reports
 // whether it did, which it can't once the call has begun or been stopped.
 func (f Finalizer) Stop() bool { return f.pending != nil && f.pending.Stop() }
-
-// innocent has the code addresses of the functions that captures has cleared.
-var innocent sync.Map
-
-// captures reports whether the closure fn holds p. Only runtime.AddCleanup can
-// tell, at twice the cost of a finalizer, so each function is asked about once.
-func captures[T, S any](fn func(S), p *T) (refused bool) {
-	const tinyBlock = 16
-	if unsafe.Sizeof(*p) < tinyBlock {
-		return false // the runtime would also refuse a closure over a chance neighbour
-	}
-	code := reflect.ValueOf(fn).Pointer()
-	if _, ok := innocent.Load(code); ok {
-		return false
-	}
-	defer func() { refused = recover() != nil }()
-	// The cleanup never runs, so its type need not fit; AddCleanup would panic
-	// on a zero S that is an interface.
-	runtime.AddCleanup(p, *(*func(struct{}))(unsafe.Pointer(&fn)), struct{}{}).Stop()
-	runtime.KeepAlive(p)
-	innocent.Store(code, nil)
-	return false
-}
 
 // SetPanicHandler has handler called with the value of any panic in a background
 // hook, on the hook's goroutine and with its stack intact. With a nil handler,

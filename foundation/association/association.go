@@ -1,0 +1,147 @@
+// Package association attaches values to objects of any type, also another
+// package's, for as long as the object lives.
+//
+//	var tooltip = association.NewKey[Button, string]()
+//
+//	tooltip.Set(button, "Save the file")
+//	text, ok := tooltip.Get(button)
+//
+// # Values that point back
+//
+// If the owner's type embeds collector.Object, the value is kept inside the
+// owner. It may then point at its owner, and both still die.
+//
+// Otherwise, or if the policy owns its values, they are kept in a weak table,
+// and one that leads back to its owner keeps it alive for good. Set refuses a
+// value that plainly does: one that is the owner, or has it in a field, element
+// or closure, directly or behind one pointer. Refer back with a collector.Weak.
+package association
+
+import (
+	"fmt"
+	"reflect"
+	"sync"
+	"unsafe"
+
+	"github.com/nibs/nibs/foundation/internal/table"
+	"github.com/nibs/nibs/foundation/maptable"
+	"github.com/nibs/nibs/foundation/pointerfunctions"
+	"github.com/nibs/nibs/internal/handle"
+	"github.com/nibs/nibs/internal/header"
+	"github.com/nibs/nibs/internal/hold"
+)
+
+// A Key names one value of type V that each T may have. Make one with [NewKey],
+// usually as a package variable; when it dies, so do its values. It is safe for
+// concurrent use.
+type Key[T, V any] struct {
+	values   table.Table[*T, V]
+	policy   hold.Policy[V]
+	inHeader bool
+}
+
+// NewKey returns a key that differs from all others. It takes at most one
+// policy: [Retain], which is the default, [Assign], [Copy], or any other pointer
+// functions, such as those that own their elements.
+func NewKey[T, V any](policy ...pointerfunctions.Functions[V]) *Key[T, V] {
+	if len(policy) > 1 {
+		panic(fmt.Sprintf("association.NewKey: %d policies for one key; give one, or none for Retain", len(policy)))
+	}
+	k := &Key[T, V]{policy: hold.Policy[V](Retain[V]())}
+	if len(policy) == 1 {
+		k.policy = hold.Policy[V](policy[0])
+	}
+	config := table.Config[*T, V]{Name: "association", Keys: hold.Weakly[*T]("association.NewKey"), Values: k.policy}
+
+	_, hasHeader := header.Offset(reflect.TypeFor[T]())
+	if kind := k.policy.Kind(); hasHeader && (kind == hold.Boxed || kind == hold.Direct) {
+		k.inHeader, config.Ephemeron, config.Values = true, true, hold.Value[V]()
+	}
+	k.values.Init(config)
+	keysOf[T]().Store(k, struct{}{})
+	return k
+}
+
+// Retain is the policy that keeps the value alive.
+func Retain[V any]() pointerfunctions.Functions[V] { return pointerfunctions.Value[V]() }
+
+// Assign is the policy that doesn't keep the value alive: once it is gone, the
+// key is unset. A V that is neither a pointer nor an interface is simply stored.
+func Assign[V any]() pointerfunctions.Functions[V] {
+	if !nilable[V]() {
+		return Retain[V]()
+	}
+	return pointerfunctions.Functions[V](hold.Weakly[V]("association.Assign"))
+}
+
+// Copy is the policy that keeps clone(value), made once by Set.
+func Copy[V any](clone func(V) V) pointerfunctions.Functions[V] {
+	return pointerfunctions.Value[V]().WithCopyIn(clone)
+}
+
+func nilable[V any]() bool {
+	kind := reflect.TypeFor[V]().Kind()
+	return kind == reflect.Pointer || kind == reflect.Interface
+}
+
+// Set gives owner a value for k, and then lets go of the one that it had. A nil
+// pointer or interface deletes the value. Set panics if owner is nil, or if the
+// value would plainly keep it alive; see the package comment.
+func (k *Key[T, V]) Set(owner *T, value V) {
+	if owner == nil {
+		panic("association: Set on a nil owner; check for nil first")
+	}
+	if nilable[V]() && (hold.Pointer(value) == nil || k.policy.IsNil(value)) {
+		k.Delete(owner)
+		return
+	}
+	switch {
+	case k.inHeader && k.policy.Copies():
+		value, _ = k.policy.Get(k.policy.Hold("association", value, nil))
+	case !k.inHeader && !k.policy.Kind().IsWeak():
+		handle.MustBeGoMemory("association", unsafe.Pointer(owner))
+		if hold.Reaches(value, owner) {
+			panic(fmt.Sprintf("association: the value refers to its owner, so the %T could never die; refer back with collector.Weak or, for a policy without ownership, embed collector.Object in the owner", owner))
+		}
+	}
+	k.values.Store(owner, value)
+}
+
+// Get returns the value of owner for k, and whether it has one. It only lends an
+// owned value; see [Key.Use].
+func (k *Key[T, V]) Get(owner *T) (value V, ok bool) { return k.values.Load(owner) }
+
+// Use calls fn with the value of owner for k, and reports whether it has one. An
+// owned value is not relinquished while fn runs.
+func (k *Key[T, V]) Use(owner *T, fn func(V)) bool {
+	return k.values.Use(owner, func(_ *T, value V) { fn(value) })
+}
+
+// Delete removes the value of owner for k, if it has one.
+func (k *Key[T, V]) Delete(owner *T) { k.values.Delete(owner) }
+
+// RemoveAll removes the values of owner for all keys of its type, including other
+// packages' keys. It takes time in proportion to their number.
+func RemoveAll[T any](owner *T) {
+	for key := range keysOf[T]().Keys() {
+		key.Delete(owner)
+	}
+}
+
+// An anyKey is a Key[T, V] of any V.
+type anyKey[T any] interface{ Delete(*T) }
+
+var keysByOwnerType sync.Map // of reflect.Type to what keysOf returns
+
+// keysOf returns the live keys whose owners are of type T.
+func keysOf[T any]() *maptable.Table[anyKey[T], struct{}] {
+	keys, ok := keysByOwnerType.Load(reflect.TypeFor[T]())
+	if !ok {
+		fresh := maptable.New(pointerfunctions.WeakInterface[anyKey[T]](), pointerfunctions.Value[struct{}]())
+		keys, _ = keysByOwnerType.LoadOrStore(reflect.TypeFor[T](), fresh)
+	}
+	return keys.(*maptable.Table[anyKey[T], struct{}])
+}
+
+// Lets users' packages inline the engine's helpers, as in maptable.
+var _ *Key[int, int]
