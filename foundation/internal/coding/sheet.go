@@ -1,0 +1,64 @@
+package coding
+
+import (
+	"bytes"
+	"cmp"
+	"reflect"
+	"slices"
+)
+
+// A sheet collects the texts of entries in one buffer, so that they can be
+// sorted once the elements are no longer pinned.
+type sheet struct {
+	bytes.Buffer
+	lines []line
+}
+
+// A line is one entry. It sorts by number, then by its label, then by its text.
+type line struct {
+	number           float64
+	label, text, end int // offsets in the sheet
+}
+
+// begin starts a line that sorts by key, if that is a valid number or string.
+func (s *sheet) begin(key reflect.Value) {
+	l := line{label: s.Len()}
+	switch {
+	case key.CanInt():
+		l.number = float64(key.Int())
+	case key.CanUint():
+		l.number = float64(key.Uint())
+	case key.CanFloat():
+		l.number = key.Float()
+	case key.Kind() == reflect.String:
+		s.WriteString(key.String())
+	}
+	l.text = s.Len()
+	s.lines = append(s.lines, l)
+}
+
+func (s *sheet) end() { s.lines[len(s.lines)-1].end = s.Len() }
+
+func (s *sheet) sort() {
+	all := s.Bytes()
+	slices.SortFunc(s.lines, func(a, b line) int {
+		if order := cmp.Compare(a.number, b.number); order != 0 {
+			return order
+		}
+		if order := bytes.Compare(all[a.label:a.text], all[b.label:b.text]); order != 0 {
+			return order
+		}
+		return bytes.Compare(all[a.text:a.end], all[b.text:b.end])
+	})
+}
+
+func (s *sheet) join(before string, between byte, after string) []byte {
+	out := append(make([]byte, 0, len(before)+s.Len()+len(s.lines)+len(after)), before...)
+	for i, l := range s.lines {
+		if i > 0 {
+			out = append(out, between)
+		}
+		out = append(out, s.Bytes()[l.text:l.end]...)
+	}
+	return append(out, after...)
+}
