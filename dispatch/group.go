@@ -10,22 +10,31 @@ import (
 // is ready, and it can be used again once it has emptied. Each Leave synchronizes
 // before the waits and notifications that it ends. Don't copy it.
 type Group struct {
-	members atomic.Int64 // reaches zero only under mu
-	mu      sync.Mutex
-	empty   completion
+	// state counts members above the flag watched, which is set under mu by whoever
+	// waits. Only then does the last member need mu to leave.
+	state atomic.Int64
+	mu    sync.Mutex
+	empty completion
 }
 
+const (
+	watched   = 1
+	oneMember = 2
+)
+
 // Enter adds one member.
-func (g *Group) Enter() { g.members.Add(1) }
+func (g *Group) Enter() { g.state.Add(oneMember) }
 
 // Leave removes one member. If there is none it panics, and changes nothing.
 func (g *Group) Leave() {
-	for {
-		switch n := g.members.Load(); {
-		case n == 0:
+	for left := false; !left; {
+		switch state := g.state.Load(); state {
+		case 0:
 			panic("dispatch: Leave of an empty Group; call Leave once for each Enter")
-		case n == 1 && g.leaveLast(), n > 1 && g.members.CompareAndSwap(n, n-1):
-			return
+		case oneMember | watched:
+			left = g.leaveLast()
+		default:
+			left = g.state.CompareAndSwap(state, state-oneMember)
 		}
 	}
 }
@@ -33,11 +42,22 @@ func (g *Group) Leave() {
 func (g *Group) leaveLast() bool {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if !g.members.CompareAndSwap(1, 0) {
+	if !g.state.CompareAndSwap(oneMember|watched, 0) {
 		return false
 	}
 	g.empty.fire()
 	return true
+}
+
+// watch has the last member fire g.empty, or fails if there are no members. The
+// caller holds mu.
+func (g *Group) watch() bool {
+	for state := g.state.Load(); state != 0; state = g.state.Load() {
+		if g.state.CompareAndSwap(state, state|watched) {
+			return true
+		}
+	}
+	return false
 }
 
 // Async queues task on q as a member. It leaves when task returns or exits, or
@@ -63,7 +83,7 @@ func (g *Group) Notify(q *Queue, task func()) {
 	n := newNotice(q, task)
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if g.empty.notices = append(g.empty.notices, n); g.members.Load() == 0 {
+	if g.empty.notices = append(g.empty.notices, n); !g.watch() {
 		g.empty.fire()
 	}
 }
@@ -76,7 +96,7 @@ func (g *Group) Wait() { _ = g.WaitContext(context.Background()) }
 func (g *Group) WaitContext(ctx context.Context) error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if g.members.Load() == 0 {
+	if !g.watch() {
 		return nil
 	}
 	return g.empty.wait(ctx, &g.mu)
