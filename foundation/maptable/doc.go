@@ -33,4 +33,11 @@
 // the table dies. [Table.Use], [Table.Compute] and iteration pin the entry while
 // your function runs. [Table.Swap] and [Table.LoadAndDelete] give you a share
 // to relinquish.
+//
+// # JSON
+//
+// A Table is written as a Go map is, or as a list of pairs if its keys don't
+// allow that. To decode, make the table first; in a struct, keep it in a field of
+// type *Table. A table with a weak side needs [Table.DecodeJSON], which hands you
+// the references that keep the entries alive.
 package maptable

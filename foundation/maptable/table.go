@@ -29,6 +29,13 @@ func (t *Table[K, V]) Use(key K, fn func(V)) bool {
 // long as the weak key that was last stored.
 func (t *Table[K, V]) Store(key K, value V) { t.engine.Store(key, value) }
 
+// StoreAll stores each of entries in turn, as [Table.Store] does.
+func (t *Table[K, V]) StoreAll(entries iter.Seq2[K, V]) {
+	for key, value := range entries {
+		t.engine.Store(key, value)
+	}
+}
+
 // Swap is [Table.Store] that returns the previous value, if there was one.
 //
 // If values are owned, the caller must relinquish previous. It gets the table's
@@ -156,6 +163,18 @@ func (t *Table[K, V]) Clone() *Table[K, V] {
 	clone := new(Table[K, V])
 	t.engine.CloneInto(&clone.engine)
 	return clone
+}
+
+// Equal reports whether t and other have the same live entries. Keys must match
+// by the equality of both tables. Values compare by that of t, as in
+// [Table.CompareAndSwap]. It takes no snapshot, so it may see part of a change
+// that is made meanwhile.
+func (t *Table[K, V]) Equal(other *Table[K, V]) bool { return t.engine.Equal(&other.engine) }
+
+// EqualFunc is [Table.Equal] that compares values with equal, which gets the
+// value of t first.
+func (t *Table[K, V]) EqualFunc(other *Table[K, V], equal func(a, b V) bool) bool {
+	return t.engine.EqualFunc(&other.engine, equal)
 }
 
 // Generic code is compiled in its user's package, which can inline a function of

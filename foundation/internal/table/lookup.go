@@ -17,11 +17,15 @@ func (t *Table[K, V]) scramble(digest uint64) hash {
 	return hash((hi ^ lo) * t.spread)
 }
 
+func (t *Table[K, V]) hashString(key string) hash {
+	return hash(hold.HashString(t.seed, key) * t.spread)
+}
+
 // hashOf fails for a nil weak key, which no table holds.
 func (t *Table[K, V]) hashOf(key K) (h hash, ok bool) {
 	switch {
 	case hold.IsStringSized[K]() && t.keyForm == boxedStringKey:
-		return hash(hold.HashString(t.seed, hold.String(key)) * t.spread), true
+		return t.hashString(hold.String(key)), true
 	case unsafe.Sizeof(key) <= 8 && t.keyForm >= boxedBitsKey:
 		return t.scramble(hold.Bits(key)), hold.Bits(key) != 0 || t.keyForm != weakPointerKey
 	case t.keys.IsNil(key):

@@ -108,12 +108,17 @@ func (t *Table[K, V]) CompareAndDelete(key K, old V) bool {
 
 // lookFor looks, and reports whether the value equals old.
 func (t *Table[K, V]) lookFor(w *write[K, V], old V) bool {
+	t.mustCompare(old, "Compute")
+	return t.look(w) && t.values.Equal(w.held, old)
+}
+
+// mustCompare panics, offering the method called instead, if value has no equality.
+func (t *Table[K, V]) mustCompare(value V, instead string) {
 	if t.values.Match() == hold.NoMatch {
-		if typ := reflect.TypeOf(old); typ != nil && !typ.Comparable() {
-			panic(fmt.Sprintf("%s: values of type %v can't be compared; give them WithEquality, or use Compute", t.name, typ))
+		if typ := reflect.TypeOf(value); typ != nil && !typ.Comparable() {
+			panic(fmt.Sprintf("%s: values of type %v can't be compared; give them WithEquality, or use %s", t.name, typ, instead))
 		}
 	}
-	return t.look(w) && t.values.Equal(w.held, old)
 }
 
 // An Op is what Compute does with an entry.

@@ -74,8 +74,14 @@ func (t *Table[K, V]) Init(c Config[K, V]) {
 	}
 }
 
+// Made reports whether Init has been called.
+func (t *Table[K, V]) Made() bool { return t.owner != nil }
+
+// Policies returns how t holds its keys and values.
+func (t *Table[K, V]) Policies() (hold.Policy[K], hold.Policy[V]) { return t.keys, t.values }
+
 func (t *Table[K, V]) mustBeMade() {
-	if t.owner == nil {
+	if !t.Made() {
 		panic("nibs: a zero Table doesn't know how to hold its elements; make it with New or another constructor of its package")
 	}
 }
