@@ -1,0 +1,161 @@
+package pointerarray
+
+import (
+	"fmt"
+	"iter"
+	"sync/atomic"
+
+	"github.com/nibs/nibs/internal/hold"
+)
+
+// An Array is a sequence of elements, which may be weak. Make one with [New] or
+// another constructor, and don't copy it.
+//
+// A method that takes an index panics, and changes nothing, if it is out of range.
+type Array[T any] struct {
+	store   storage
+	policy  hold.Policy[T]
+	nilable bool
+	ledger  *hold.Ledger // nil unless elements are owned
+}
+
+func outOfRange(i, length int) string {
+	return fmt.Sprintf("pointerarray: index %d is out of range for length %d; check Len, or go by value if others change the array", i, length)
+}
+
+// Len returns the number of slots, counting nils and dead elements.
+func (a *Array[T]) Len() int { return a.store.layout().len() }
+
+// At returns the element at index i, or nil if that has died.
+func (a *Array[T]) At(i int) T {
+	cell, n := a.store.read(i)
+	if uint(i) >= uint(n) {
+		panic(outOfRange(i, n))
+	}
+	return a.get(cell)
+}
+
+// Use calls fn with what [Array.At] would return. An owned element is not
+// relinquished while fn runs.
+func (a *Array[T]) Use(i int, fn func(T)) {
+	for {
+		cell, n := a.store.read(i)
+		if uint(i) >= uint(n) {
+			panic(outOfRange(i, n))
+		}
+		if a.store.pin(cell) {
+			defer a.store.kind.Unpin(cell)
+			fn(a.get(cell))
+			return
+		}
+	}
+}
+
+// Append adds v at the end.
+func (a *Array[T]) Append(v T) {
+	cell := a.hold(v)
+	a.store.mu.Lock()
+	a.store.append(cell)
+	a.store.mu.Unlock()
+}
+
+// AppendSeq appends each element of seq in turn.
+func (a *Array[T]) AppendSeq(seq iter.Seq[T]) {
+	for v := range seq {
+		a.Append(v)
+	}
+}
+
+// Set replaces the element at index i with v.
+func (a *Array[T]) Set(i int, v T) {
+	if a.hooked() {
+		if cell, _ := a.store.read(i); a.holds(cell, v) {
+			return
+		}
+	}
+	cell := a.hold(v)
+	slot := &a.lockAt(i, 0, cell).slots[i]
+	old := *slot
+	if a.policy.Adopts() && a.holds(old, v) { // another Set got in first, with the one share of v
+		a.store.mu.Unlock()
+		a.discard(cell)
+		return
+	}
+	atomic.StorePointer(slot, cell)
+	a.store.mu.Unlock()
+	if a.ledger != nil {
+		a.release(old)
+	}
+}
+
+// Insert puts v at index i, and moves later elements up. At Len, it appends.
+func (a *Array[T]) Insert(i int, v T) {
+	cell := a.hold(v)
+	a.lockAt(i, 1, cell)
+	defer a.store.mu.Unlock()
+	a.store.insert(i, cell)
+}
+
+// Delete removes the slot at index i, and moves later elements down.
+func (a *Array[T]) Delete(i int) {
+	a.lockAt(i, 0, nil)
+	owned := a.store.cut(i, i+1)
+	a.store.mu.Unlock()
+	a.release(owned...)
+}
+
+// lockAt locks the array if i is less than its length plus beyond. Otherwise it
+// discards the incoming cell and panics.
+func (a *Array[T]) lockAt(i, beyond int, incoming hold.Cell) *layout {
+	a.store.mu.Lock()
+	l := a.store.layout()
+	if n := l.len(); uint(i) >= uint(n+beyond) {
+		a.store.mu.Unlock()
+		a.discard(incoming)
+		panic(outOfRange(i, n))
+	}
+	return l
+}
+
+// SetLen deletes the elements from index n on, or pads the array to that length
+// with nils, or zero values if T has no nil.
+func (a *Array[T]) SetLen(n int) {
+	a.mustBeMade()
+	if n < 0 {
+		panic(fmt.Sprintf("pointerarray: the length %d is negative; give zero or more", n))
+	}
+	var owned []hold.Cell
+	defer func() { a.release(owned...) }()
+	a.store.mu.Lock()
+	defer a.store.mu.Unlock()
+	if length := a.Len(); n < length {
+		owned = a.store.cut(n, length)
+	} else if n > length {
+		a.store.pad(n)
+	}
+}
+
+// Clear deletes all elements.
+func (a *Array[T]) Clear() { a.SetLen(0) }
+
+// Compact deletes the nils and dead elements, and keeps the order of the rest.
+// It does nothing if T has no nil.
+func (a *Array[T]) Compact() {
+	if !a.nilable {
+		return
+	}
+	a.store.mu.Lock()
+	defer a.store.mu.Unlock()
+	var gaps []int
+	for i, cell := range a.store.layout().cells() {
+		// Dead may lag, and no slot that has read nil may stay.
+		if cell == nil || a.store.kind.IsWeak() && a.isNil(a.get(cell)) {
+			gaps = append(gaps, i)
+		}
+	}
+	a.store.drop(gaps)
+}
+
+// Generic code is compiled in its user's package, which can inline a function of
+// our internal packages only if this one has inlined it too.
+var _ *Array[*int]

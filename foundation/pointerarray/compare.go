@@ -1,0 +1,125 @@
+package pointerarray
+
+import (
+	"fmt"
+	"reflect"
+
+	"github.com/nibs/nibs/internal/hold"
+)
+
+// Contains reports whether an element equals v. Elements compare by their pointer
+// functions' equality, or else by ==; it panics if they can't. Nil equals nils
+// and dead elements.
+func (a *Array[T]) Contains(v T) bool {
+	_, _, found := a.find(v)
+	return found
+}
+
+// Remove deletes the first element that equals v, as in [Array.Contains], and
+// reports whether there was one. It deletes no other, however indexes shift
+// meanwhile, and no two calls delete the same one.
+func (a *Array[T]) Remove(v T) bool {
+	for {
+		place, cell, found := a.find(v)
+		if !found {
+			return false
+		}
+		if a.deleteIfStill(place, cell) {
+			return true
+		}
+	}
+}
+
+// find returns the span of the first element that equals v, and its cell.
+func (a *Array[T]) find(v T) (place span, cell hold.Cell, found bool) {
+	a.mustCompare()
+	rest := a.store.whole()
+	if a.store.kind == hold.Weak && a.policy.Match() == hold.ByBits {
+		rest = a.skipTo(v, rest)
+	}
+	differs := func(i int, c hold.Cell) bool {
+		if found = a.equal(a.get(c), v); found {
+			place, cell = span{i, i + 1, rest.pending}, c
+		}
+		return !found
+	}
+	for a.store.step(&rest, forward, differs) {
+	}
+	return place, cell, found
+}
+
+// skipTo is a short cut for weak pointers. It drops those in front of rest that
+// are not v, up to any nil or change.
+func (a *Array[T]) skipTo(v T, rest span) span {
+	for ; rest.lo < rest.hi; rest.lo++ {
+		cell, ok := a.store.peek(rest.lo, rest.pending)
+		if !ok || cell == nil {
+			break
+		}
+		if held, _ := hold.GetWeak[T](cell); hold.Pointer(held) == hold.Pointer(v) {
+			break
+		}
+	}
+	return rest
+}
+
+func (a *Array[T]) deleteIfStill(place span, cell hold.Cell) bool {
+	a.store.mu.Lock()
+	l := a.store.layout()
+	if place = place.in(l); place.lo == place.hi || l.slots[place.lo] != cell {
+		a.store.mu.Unlock()
+		return false
+	}
+	owned := a.store.cut(place.lo, place.hi)
+	a.store.mu.Unlock()
+	a.release(owned...)
+	return true
+}
+
+// Equal reports whether a and other have equal elements in the same order, as
+// a's [Array.Contains] compares them. Nils count, except in a self-compacting
+// array. It reads both as [Array.All] does.
+func (a *Array[T]) Equal(other *Array[T]) bool {
+	a.mustCompare()
+	if a == other {
+		return true
+	}
+	theirs := other.store.whole()
+	// nextOfTheirs reports whether there is one, and it passes the test.
+	nextOfTheirs := func(test func(T) bool) (passed bool) {
+		skips := func(_ int, cell hold.Cell) bool {
+			v := other.get(cell)
+			if !other.shows(v) {
+				return true
+			}
+			passed = test(v)
+			return false
+		}
+		for other.store.step(&theirs, forward, skips) {
+		}
+		return passed
+	}
+	for _, v := range a.All() {
+		if a.shows(v) && !nextOfTheirs(func(w T) bool { return a.equal(v, w) }) {
+			return false
+		}
+	}
+	return !nextOfTheirs(func(T) bool { return true })
+}
+
+// shows reports whether v is part of the array's value. The gaps of a
+// self-compacting array are not, since they go at no set time.
+func (a *Array[T]) shows(v T) bool { return !a.store.compacting || !a.isNil(v) }
+
+func (a *Array[T]) equal(v, w T) bool {
+	if vNil, wNil := a.isNil(v), a.isNil(w); vNil || wNil {
+		return vNil && wNil
+	}
+	return a.policy.Equal(v, w)
+}
+
+func (a *Array[T]) mustCompare() {
+	if a.policy.Match() == hold.NoMatch && !reflect.TypeFor[T]().Comparable() {
+		panic(fmt.Sprintf("pointerarray: == can't compare a %v; make the array with WithEquality", reflect.TypeFor[T]()))
+	}
+}
