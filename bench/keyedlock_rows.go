@@ -1,0 +1,93 @@
+package main
+
+import (
+	"context"
+	"sync"
+
+	"github.com/nibs/nibs/foundation/keyedlock"
+)
+
+func init() {
+	type do = func(key int, task func())
+	scoped := func() do { return new(keyedlock.Locks[int]).Do }
+	paired := func() do {
+		l := new(keyedlock.Locks[int])
+		return func(key int, task func()) { l.Lock(key); task(); l.Unlock(key) }
+	}
+	cancellable := func() do {
+		l := new(keyedlock.Locks[int])
+		return func(key int, task func()) { _ = l.DoContext(context.Background(), key, task) }
+	}
+	handRolled := func() do { return new(countedMutexes).do }
+
+	add := func(name string, keys int, callers func() int, nibs func() do) {
+		locking := func(open func() do) func(*meter, int) {
+			return func(m *meter, keys int) { lockEach(m, open(), keys, callers()) }
+		}
+		widerRows = append(widerRows, row{
+			name: "keyedlock-" + name, sizes: []int{keys}, unit: wallTime, targets: []target{timesBest(1)},
+			contenders: []contender{{"nibs", ours, locking(nibs)}, {"counted", expert, locking(handRolled)}},
+		})
+	}
+	alone := func() int { return 1 }
+	add("do", 1000, alone, scoped)
+	add("lock", 1000, alone, paired)
+	add("context", 1000, alone, cancellable)
+	add("spread", 1000, cores, scoped)
+	add("contended", 1, crowd, scoped)
+}
+
+func lockEach(m *meter, do func(key int, task func()), keys, callers int) {
+	const rounds = 20000
+	m.repeat(func() int {
+		together(callers, func(caller int) {
+			for i := range rounds {
+				do((i+caller*keys/callers)%keys, doNothing)
+			}
+		})
+		return callers * rounds
+	})
+}
+
+// countedMutexes keeps a mutex for each key in use, in shards that each keep a
+// spare. It has no re-entry, order of arrival or cancellation.
+type countedMutexes [16]struct {
+	mu    sync.Mutex
+	inUse map[int]*countedMutex
+	spare *countedMutex
+	_     [64]byte
+}
+
+type countedMutex struct {
+	sync.Mutex
+	users int
+}
+
+func (c *countedMutexes) do(key int, task func()) {
+	s := &c[uint64(key)*0x9e3779b97f4a7c15>>60]
+	s.mu.Lock()
+	l := s.inUse[key]
+	if l == nil {
+		if l, s.spare = s.spare, nil; l == nil {
+			l = new(countedMutex)
+		}
+		if s.inUse == nil {
+			s.inUse = map[int]*countedMutex{}
+		}
+		s.inUse[key] = l
+	}
+	l.users++
+	s.mu.Unlock()
+
+	l.Lock()
+	defer func() {
+		l.Unlock()
+		s.mu.Lock()
+		if l.users--; l.users == 0 {
+			delete(s.inUse, key)
+			s.spare = l
+		}
+		s.mu.Unlock()
+	}()
+	task()
+}
