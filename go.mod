@@ -10,4 +10,7 @@ require (
 	golang.org/x/sync v0.25.0
 )
 
-require go.yaml.in/yaml/v3 v3.0.5 // indirect
+require (
+	github.com/maypok86/otter/v2 v2.4.0
+	go.yaml.in/yaml/v3 v3.0.5 // indirect
+)
