@@ -10,6 +10,22 @@
 // The functions that you supply may be called from several goroutines at once.
 // They run outside the collection's locks, so they may use it, panic or call
 // [runtime.Goexit].
+//
+// # Personalities
+//
+// These calls serve each kind of element, and Cocoa's personality for it:
+//
+//	objects with Hash and Equal (Object)   ByMethods(Strong[*T]()), ByMethods(Weak[T]())
+//	objects by identity (ObjectPointer)    Strong[*T](), Weak[T]()
+//	strings, byte slices                   Strong[string](), Bytes()
+//	NUL-terminated strings (CString)       CString[C.char]()
+//	integers (Integer)                     Strong[int]()
+//	structs by content (Struct)            Strong[T](), ByContent(Strong[*T]()), ByContent(Weak[T]())
+//	pointers never followed (Opaque)       Strong[uintptr](), with Address
+//
+// For malloc or mmap memory, [CStringIn] and [StructIn] copy into it and free
+// the copies. To have a collection free what you allocated yourself, add
+// WithOwnership(nil, free) to any strong personality.
 package pointerfunctions
 
 import (
@@ -22,7 +38,7 @@ import (
 
 // Functions describes one side of a collection. It is an immutable value: the
 // With methods return a new one. The zero Functions is not usable; start from
-// one of the four constructors.
+// one of the constructors.
 type Functions[T any] hold.Policy[T]
 
 // Strong keeps elements alive and compares them with ==, as a Go map does.
