@@ -59,9 +59,9 @@ func (a *Array[T]) Append(v T) {
 	a.store.mu.Unlock()
 }
 
-// AppendSeq appends each element of seq in turn.
-func (a *Array[T]) AppendSeq(seq iter.Seq[T]) {
-	for v := range seq {
+// AppendAll appends each of values in turn.
+func (a *Array[T]) AppendAll(values iter.Seq[T]) {
+	for v := range values {
 		a.Append(v)
 	}
 }

@@ -117,7 +117,7 @@ func TestDrainingIsLinearAndShrinks(t *testing.T) {
 			heap := liveHeap()
 			runtime.ReadMemStats(&before)
 			a := pointerarray.Strong[*node]()
-			a.AppendSeq(slices.Values(slices.Repeat([]*node{n}, size)))
+			a.AppendAll(slices.Values(slices.Repeat([]*node{n}, size)))
 			for last := size - 1; last > 0; last-- {
 				if front {
 					a.Delete(0)

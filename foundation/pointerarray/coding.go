@@ -10,13 +10,19 @@ func (a *Array[T]) shown(yield func(T) bool) {
 	a.elements(forward, func(_ int, v T) bool { return !a.shows(v) || yield(v) })
 }
 
-// String returns the elements as fmt prints a slice, after the package's name.
-// It cuts long text short.
+// String returns the elements in order, as in "pointerarray[1 2 3]". It shows 100
+// at most, and puts "..." for the rest and for an array within itself.
 func (a *Array[T]) String() string { return coding.FormatList(name, a, a.shown) }
 
 // MarshalJSON writes a JSON array. Nils and dead elements are null, so that
-// indexes are kept; a self-compacting array leaves them out.
-func (a *Array[T]) MarshalJSON() ([]byte, error) { return coding.MarshalList(name, a, a.shown) }
+// indexes are kept; a self-compacting array leaves them out. A zero Array is
+// null, and one that contains itself is an error.
+func (a *Array[T]) MarshalJSON() ([]byte, error) {
+	if a.store.kind == hold.Unset {
+		return []byte("null"), nil
+	}
+	return coding.MarshalList(name, a, a.shown)
+}
 
 // UnmarshalJSON is [Array.DecodeJSON] for strong elements. It refuses weak ones,
 // which nothing would keep alive.

@@ -77,3 +77,10 @@ func TestArrayInsideItself(t *testing.T) {
 	_, err := json.Marshal(a)
 	assert.ErrorContains(t, err, "contains itself")
 }
+
+func TestEmptyAndZeroArrays(t *testing.T) {
+	data, err := json.Marshal([]*pointerarray.Array[int]{ints(), {}})
+	require.NoError(t, err)
+	assert.Equal(t, `[[],null]`, string(data))
+	assert.Equal(t, "pointerarray[]", new(pointerarray.Array[int]).String())
+}

@@ -55,7 +55,7 @@ func ExampleWeak() {
 // Indexes follow the elements, so the body can delete as it goes.
 func ExampleArray_All() {
 	words := pointerarray.Strong[string]()
-	words.AppendSeq(slices.Values([]string{"a", "", "", "b"}))
+	words.AppendAll(slices.Values([]string{"a", "", "", "b"}))
 	for i, word := range words.All() {
 		if word == "" {
 			words.Delete(i)
