@@ -87,8 +87,5 @@ func (a *audience) earliest() []*registration {
 	return run
 }
 
-// Lets the user's package inline what Post and AddObserver need from ours.
-func _() {
-	AddObserver[int, int](nil, nil, nil, nil)
-	Post[int](nil, nil, nil, 0)
-}
+// Lets the user's package inline what these need from our internal packages.
+var _, _ = AddObserver[int, int], Post[int]
