@@ -14,6 +14,7 @@ require (
 )
 
 require (
+	github.com/maypok86/otter/v2 v2.4.0
 	github.com/petermattis/goid v0.0.0-20261109124353-7cfa343ad0ab // indirect
 	go.uber.org/atomic v1.7.0 // indirect
 	go.uber.org/multierr v1.9.0 // indirect

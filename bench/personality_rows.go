@@ -1,0 +1,78 @@
+package main
+
+import (
+	"hash/maphash"
+	"unsafe"
+
+	"github.com/puzpuzpuz/xsync/v4"
+
+	"github.com/nibs/nibs/foundation/maptable"
+	"github.com/nibs/nibs/foundation/pointerfunctions"
+)
+
+// By hand, one gives a map a personality by deriving a comparable key.
+
+type namedKey struct{ name string }
+
+func (k *namedKey) Hash(seed maphash.Seed) uint64 { return maphash.String(seed, k.name) }
+func (k *namedKey) Equal(other *namedKey) bool    { return k.name == other.name }
+
+func cStringView(s *byte) string {
+	n := 0
+	for *(*byte)(unsafe.Add(unsafe.Pointer(s), n)) != 0 {
+		n++
+	}
+	return unsafe.String(s, n)
+}
+
+// heapAllocator stands in for malloc, which a lookup never calls.
+var heapAllocator = pointerfunctions.Allocator{
+	Allocate: func(size int) unsafe.Pointer { return unsafe.Pointer(&make([]byte, size)[0]) },
+	Free:     func(unsafe.Pointer, int) {},
+}
+
+// personalityHit looks up keys that are equal to those stored, but not the same.
+func personalityHit[K any, D comparable](name string, keys pointerfunctions.Functions[K], newKey func(int) K, derive func(K) D) row {
+	timeHits := func(m *meter, size int, hits func([]K) int) {
+		f := fixture[K, int]{keys: randomOrder(generate(size, newKey))}
+		f.values = make([]int, len(f.keys))
+		settle()
+		f.cycle(m, func(keys []K, _ []int) { expect("hits", hits(keys), len(keys)) })
+	}
+	withTable := func(m *meter, size int) {
+		t := nibsTable[K, int]{maptable.New(keys, pointerfunctions.Value[int]())}
+		t.storeEach(generate(size, newKey), generate(size, newInt))
+		timeHits(m, size, func(keys []K) int { hits, _ := t.loadEach(keys); return hits })
+	}
+	byHand := func(m *meter, size int) {
+		t := xsync.NewMap[D, int]()
+		for i, key := range generate(size, newKey) {
+			t.Store(derive(key), i)
+		}
+		timeHits(m, size, func(keys []K) (hits int) {
+			for _, key := range keys {
+				if _, ok := t.Load(derive(key)); ok {
+					hits++
+				}
+			}
+			return hits
+		})
+	}
+	return row{
+		name: "personality-" + name + "-hit", sizes: []int{1e3, 1e5}, unit: wallTime,
+		contenders: []contender{{"nibs", ours, withTable}, {"xsync", expert, byHand}},
+		targets:    []target{timesExpert(1)},
+	}
+}
+
+func init() {
+	newCString := func(i int) *byte { return &append(newBytes(i), 0)[0] }
+	widerRows = append(widerRows,
+		personalityHit("methods", pointerfunctions.ByMethods(pointerfunctions.Strong[*namedKey]()),
+			func(i int) *namedKey { return &namedKey{newString(i)} }, func(k *namedKey) string { return k.name }),
+		personalityHit("content", pointerfunctions.ByContent(pointerfunctions.Strong[*point]()),
+			func(i int) *point { return new(newPoint(i)) }, func(p *point) point { return *p }),
+		personalityHit("cstring", pointerfunctions.CString[byte](), newCString, cStringView),
+		personalityHit("owned-cstring", pointerfunctions.CStringIn[byte](heapAllocator), newCString, cStringView),
+	)
+}
