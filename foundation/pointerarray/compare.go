@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"reflect"
 
+	"github.com/nibs/nibs/internal/handle"
 	"github.com/nibs/nibs/internal/hold"
 )
 
@@ -34,7 +35,7 @@ func (a *Array[T]) Remove(v T) bool {
 func (a *Array[T]) find(v T) (place span, cell hold.Cell, found bool) {
 	a.mustCompare()
 	rest := a.store.whole()
-	if a.store.kind == hold.Weak && a.policy.Match() == hold.ByBits {
+	if a.store.kind == hold.Weak && a.policy.Match() == hold.ByBits && hold.Pointer(v) != nil {
 		rest = a.skipTo(v, rest)
 	}
 	differs := func(i int, c hold.Cell) bool {
@@ -56,7 +57,7 @@ func (a *Array[T]) skipTo(v T, rest span) span {
 		if !ok || cell == nil {
 			break
 		}
-		if held, _ := hold.GetWeak[T](cell); hold.Pointer(held) == hold.Pointer(v) {
+		if handle.Is(handle.Handle(cell), hold.Pointer(v)) {
 			break
 		}
 	}

@@ -2,7 +2,9 @@ package pointerarray
 
 import (
 	"iter"
+	"unsafe"
 
+	"github.com/nibs/nibs/internal/handle"
 	"github.com/nibs/nibs/internal/hold"
 )
 
@@ -46,8 +48,9 @@ func (a *Array[T]) Values() iter.Seq[T] {
 				continue
 			}
 			var v T
-			if s.kind.IsWeak() {
-				v, ok = hold.GetWeak[T](cell)
+			if hold.IsWord[T]() && s.kind == hold.Weak { // Get, without its call
+				target := handle.Value(handle.Handle(cell))
+				v, ok = *(*T)(unsafe.Pointer(&target)), target != nil
 			} else {
 				v, ok = a.policy.Get(cell)
 			}
