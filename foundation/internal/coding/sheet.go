@@ -3,6 +3,7 @@ package coding
 import (
 	"bytes"
 	"cmp"
+	"math"
 	"reflect"
 	"slices"
 )
@@ -14,9 +15,9 @@ type sheet struct {
 	lines []line
 }
 
-// A line is one entry. It sorts by number, then by its label, then by its text.
+// A line is one entry. It sorts by rank, then by its label, then by its text.
 type line struct {
-	number           float64
+	rank             uint64
 	label, text, end int // offsets in the sheet
 }
 
@@ -25,11 +26,11 @@ func (s *sheet) begin(key reflect.Value) {
 	l := line{label: s.Len()}
 	switch {
 	case key.CanInt():
-		l.number = float64(key.Int())
+		l.rank = uint64(key.Int()) ^ signBit
 	case key.CanUint():
-		l.number = float64(key.Uint())
+		l.rank = key.Uint()
 	case key.CanFloat():
-		l.number = key.Float()
+		l.rank = floatRank(key.Float())
 	case key.Kind() == reflect.String:
 		s.WriteString(key.String())
 	}
@@ -37,13 +38,23 @@ func (s *sheet) begin(key reflect.Value) {
 	s.lines = append(s.lines, l)
 }
 
+const signBit = 1 << 63
+
+// floatRank returns an integer that sorts as f does.
+func floatRank(f float64) uint64 {
+	if math.Signbit(f) {
+		return ^math.Float64bits(f)
+	}
+	return math.Float64bits(f) | signBit
+}
+
 func (s *sheet) end() { s.lines[len(s.lines)-1].end = s.Len() }
 
 func (s *sheet) sort() {
 	all := s.Bytes()
 	slices.SortFunc(s.lines, func(a, b line) int {
-		if order := cmp.Compare(a.number, b.number); order != 0 {
-			return order
+		if a.rank != b.rank {
+			return cmp.Compare(a.rank, b.rank)
 		}
 		if order := bytes.Compare(all[a.label:a.text], all[b.label:b.text]); order != 0 {
 			return order

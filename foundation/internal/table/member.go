@@ -20,7 +20,36 @@ func (t *Table[K, V]) Member(key K) (stored K, ok bool) {
 			stored = key
 		}
 		return stored, ok
+	case hold.IsWord[K]() && t.keyKind == hold.Weak && hold.Pointer(key) != nil:
+		return t.weakMember(key)
 	}
+	return t.searchMember(key)
+}
+
+// weakMember is the short cut for weak pointers with an equality. It makes a
+// candidate strong only once, and hands over when it meets a death.
+func (t *Table[K, V]) weakMember(key K) (stored K, ok bool) {
+	h := t.scramble(t.keys.Hash()(t.seed, key))
+	seg := t.dir.Load().segmentOf(h)
+	for group, step := seg.home(h), 1; ; group, step = seg.next(group, step), step+1 {
+		control := seg.control(group)
+		for set := control.matching(h.tag()); set != 0; set = set.rest() {
+			if cell := atomic.LoadPointer(seg.keyOf(set.first(group))); cell != nil {
+				if held, alive := hold.GetWeak[K](cell); !alive {
+					return t.searchMember(key)
+				} else if t.keys.Equals()(held, key) {
+					return held, true
+				}
+			}
+		}
+		if control.hasEmpty() {
+			return stored, false
+		}
+	}
+}
+
+// searchMember is Member for any keys that have cells, in any state.
+func (t *Table[K, V]) searchMember(key K) (stored K, ok bool) {
 	for h, holdable := t.hashOf(key); holdable; {
 		seg, slot, c := t.find(key, h)
 		runtime.KeepAlive(key)
