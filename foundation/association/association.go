@@ -14,7 +14,9 @@
 // Otherwise, or if the policy owns its values, they are kept in a weak table,
 // and one that leads back to its owner keeps it alive for good. Set refuses a
 // value that plainly does: one that is the owner, or has it in a field, element
-// or closure, directly or behind one pointer. Refer back with a collector.Weak.
+// or closure, directly or behind one pointer. It looks no further, nor into maps
+// or the unexported functions of a struct passed by value. Refer back with a
+// collector.Weak.
 package association
 
 import (
@@ -38,6 +40,7 @@ type Key[T, V any] struct {
 	values   table.Table[*T, V]
 	policy   hold.Policy[V]
 	inHeader bool
+	copies   bool // Set makes the copy itself, so that it can check it
 }
 
 // NewKey returns a key that differs from all others. It takes at most one
@@ -53,9 +56,10 @@ func NewKey[T, V any](policy ...pointerfunctions.Functions[V]) *Key[T, V] {
 	}
 	config := table.Config[*T, V]{Name: "association", Keys: hold.Weakly[*T]("association.NewKey"), Values: k.policy}
 
-	_, hasHeader := header.Offset(reflect.TypeFor[T]())
-	if kind := k.policy.Kind(); hasHeader && (kind == hold.Boxed || kind == hold.Direct) {
-		k.inHeader, config.Ephemeron, config.Values = true, true, hold.Value[V]()
+	if kind := k.policy.Kind(); kind == hold.Boxed || kind == hold.Direct {
+		config.Values, k.copies = hold.Value[V](), k.policy.Copies()
+		_, k.inHeader = header.Offset(reflect.TypeFor[T]())
+		config.Ephemeron = k.inHeader
 	}
 	k.values.Init(config)
 	keysOf[T]().Store(k, struct{}{})
@@ -95,10 +99,10 @@ func (k *Key[T, V]) Set(owner *T, value V) {
 		k.Delete(owner)
 		return
 	}
-	switch {
-	case k.inHeader && k.policy.Copies():
+	if k.copies {
 		value, _ = k.policy.Get(k.policy.Hold("association", value, nil))
-	case !k.inHeader && !k.policy.Kind().IsWeak():
+	}
+	if !k.inHeader && !k.policy.Kind().IsWeak() {
 		handle.MustBeGoMemory("association", unsafe.Pointer(owner))
 		if hold.Reaches(value, owner) {
 			panic(fmt.Sprintf("association: the value refers to its owner, so the %T could never die; refer back with collector.Weak or, for a policy without ownership, embed collector.Object in the owner", owner))

@@ -153,20 +153,25 @@ func testOwner[T any](t *testing.T) {
 // backPointers returns values that plainly lead to p.
 func backPointers(p *plain) map[string]any {
 	return map[string]any{
-		"itself":         p,
-		"its field":      &p.n,
-		"a struct":       note{p},
-		"behind pointer": &note{p},
-		"typed field":    &struct{ a, b *plain }{b: p},
-		"a slice":        []*plain{nil, p},
-		"an array":       [2]any{1, p},
-		"a closure":      func() int { return p.n },
-		"a method value": p.Name,
+		"itself":           p,
+		"its field":        &p.n,
+		"a struct":         note{p},
+		"behind pointer":   &note{p},
+		"typed field":      &struct{ a, b *plain }{b: p},
+		"a slice":          []*plain{nil, p},
+		"an array":         [2]any{1, p},
+		"a closure":        func() int { return p.n },
+		"a method value":   p.Name,
+		"a callback field": &struct{ call func() string }{p.Name},
 	}
 }
 
 func TestABackPointerIsRefusedWithoutAHeader(t *testing.T) {
 	key, owner := association.NewKey[plain, any](), new(plain)
+	for name, value := range backPointers(new(plain)) {
+		assert.NotPanics(t, func() { key.Set(owner, value) }, name)
+	}
+	key.Delete(owner)
 	for name, value := range backPointers(owner) {
 		func() {
 			defer func() { assert.Contains(t, fmt.Sprint(recover()), "collector.Weak", name) }()
@@ -175,12 +180,17 @@ func TestABackPointerIsRefusedWithoutAHeader(t *testing.T) {
 	}
 	assert.True(t, unset(key.Get(owner)))
 
-	for name, value := range backPointers(new(plain)) {
-		assert.NotPanics(t, func() { key.Set(owner, value) }, name)
-	}
 	key.Set(owner, &note{collector.MakeWeak(owner)})
 	assert.True(t, gone(collector.MakeWeak(owner)))
 	runtime.KeepAlive(key)
+}
+
+func TestACopyIsCheckedRatherThanItsOriginal(t *testing.T) {
+	owner := new(plain)
+	snapshot := association.NewKey[plain](association.Copy(func(p *plain) *plain { return new(*p) }))
+	assert.NotPanics(t, func() { snapshot.Set(owner, owner) })
+	pinning := association.NewKey[plain](association.Copy(func(*plain) *plain { return owner }))
+	assert.Panics(t, func() { pinning.Set(owner, new(plain)) })
 }
 
 func TestABackPointerDiesWithAHeadedOwner(t *testing.T) {

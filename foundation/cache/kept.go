@@ -71,6 +71,9 @@ func (c *Cache[K, V]) resize(change func()) {
 
 // admit keeps an object that was found in the index.
 func (c *Cache[K, V]) admit(key K, value *V) {
+	if c.releases.inHook() {
+		return
+	}
 	cost := c.cost(key, value)
 	c.write(func() { c.keep(key, value, cost) })
 }

@@ -29,6 +29,7 @@ func WithCost[K comparable, V any](cost func(key K, value *V) int) Option[K, V] 
 //
 // The hook runs within the call that released the object, or within a
 // concurrent one. A cache that dies calls no hooks, so hook may refer to it.
+// What a hook looks up or loads is not kept on that account.
 func WithReleaseHook[K comparable, V any](hook func(key K, value *V, cause Cause)) Option[K, V] {
 	if hook == nil {
 		panic("cache.WithReleaseHook: hook is nil; give a function, or leave the option out")

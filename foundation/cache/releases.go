@@ -1,6 +1,14 @@
 package cache
 
-import "sync"
+import (
+	"sync"
+
+	"github.com/nibs/nibs/internal/local"
+)
+
+// reporting marks the goroutines that run hooks. Their lookups admit nothing: a
+// hook that looked up its own key would evict another, and so on for ever.
+var reporting local.Storage[struct{}]
 
 // releases carries news from under otter's locks to the hooks. Every call that
 // can cause a release reports once it holds no lock, so nothing waits here
@@ -32,9 +40,15 @@ func (r *releases[K, V]) report() {
 		batch := r.waiting
 		r.waiting = nil
 		r.mu.Unlock()
+		if self := local.Self(); len(batch) > 0 && reporting.Get(self) == nil {
+			reporting.Claim(self)
+			defer reporting.Release(self)
+		}
 		r.callHooks(batch)
 	}
 }
+
+func (r *releases[K, V]) inHook() bool { return len(r.hooks) > 0 && reporting.Get(local.Self()) != nil }
 
 // callHooks goes on to the rest of batch even if a hook panics or exits.
 func (r *releases[K, V]) callHooks(batch []release[K, V]) {

@@ -23,9 +23,23 @@ func Reaches[V, T any](v V, p *T) bool {
 
 // Captures reports whether the closure fn holds the object at p, which must be
 // memory that Go manages.
+//
+// It is for hot paths, and asks about each function only until one closure of it
+// has passed.
 func Captures[S, T any](fn func(S), p *T) bool {
-	return spanOf(p, true).capturedBy(reflect.ValueOf(fn))
+	code := reflect.ValueOf(fn).Pointer()
+	if _, ok := innocent.Load(code); ok {
+		return false
+	}
+	if spanOf(p, true).capturedBy(Pointer(fn)) {
+		return true
+	}
+	innocent.Store(code, nil)
+	return false
 }
+
+// innocent has the code addresses of the functions that Captures has cleared.
+var innocent sync.Map
 
 func mayPoint[V any]() bool { return kindMayPoint(reflect.TypeFor[V]().Kind()) }
 
@@ -67,7 +81,7 @@ func (s span) heldBy(v reflect.Value) bool {
 	case reflect.UnsafePointer:
 		return s.overlaps(v.Pointer(), 0)
 	case reflect.Func:
-		return s.follow && v.CanInterface() && !v.IsNil() && s.capturedBy(v)
+		return s.follow && v.CanInterface() && s.capturedBy(as[interfaceWords](v.Interface()).data)
 	}
 	return false
 }
@@ -84,10 +98,11 @@ func (s span) inElements(v reflect.Value, length, capacity int) bool {
 	if !s.follow || first == nil {
 		return false
 	}
-	offsets := pointerOffsets(element)
-	for i := 0; i < length && len(offsets) > 0 && i*len(offsets) < wordLimit; i++ {
-		for _, offset := range offsets {
-			if s.overlaps(peek(unsafe.Add(first, uintptr(i)*element.Size()+offset)), 0) {
+	words := pointerWords(element)
+	for i := 0; i < length && len(words) > 0 && i*len(words) < wordLimit; i++ {
+		for _, word := range words {
+			target := peek(unsafe.Add(first, uintptr(i)*element.Size()+word.offset))
+			if s.overlaps(uintptr(target), 0) || word.isFunc && s.capturedBy(target) {
 				return true
 			}
 		}
@@ -95,60 +110,56 @@ func (s span) inElements(v reflect.Value, length, capacity int) bool {
 	return false
 }
 
-// peek reads a word that another goroutine may be writing. That is harmless: it
-// is only compared, and either value was really there.
+// peek reads a pointer that another goroutine may be writing. That is harmless:
+// either value was really there.
 //
 //go:norace
-func peek(p unsafe.Pointer) uintptr { return *(*uintptr)(p) }
+func peek(p unsafe.Pointer) unsafe.Pointer { return *(*unsafe.Pointer)(p) }
 
-var offsetsByType sync.Map // of reflect.Type to []uintptr
-
-// pointerOffsets returns where a value of type t has pointers that could lead to
-// a user's object.
-func pointerOffsets(t reflect.Type) []uintptr {
-	offsets, ok := offsetsByType.Load(t)
-	if !ok {
-		offsets, _ = offsetsByType.LoadOrStore(t, appendPointerOffsets(nil, t, 0))
-	}
-	return offsets.([]uintptr)
+// A pointerWord is a place in a type that could lead to a user's object.
+type pointerWord struct {
+	offset uintptr
+	isFunc bool
 }
 
-func appendPointerOffsets(offsets []uintptr, t reflect.Type, at uintptr) []uintptr {
+var wordsByType sync.Map // of reflect.Type to []pointerWord
+
+func pointerWords(t reflect.Type) []pointerWord {
+	words, ok := wordsByType.Load(t)
+	if !ok {
+		words, _ = wordsByType.LoadOrStore(t, appendPointerWords(nil, t, 0))
+	}
+	return words.([]pointerWord)
+}
+
+func appendPointerWords(words []pointerWord, t reflect.Type, at uintptr) []pointerWord {
 	switch t.Kind() {
-	case reflect.Pointer, reflect.UnsafePointer, reflect.Slice:
-		return append(offsets, at)
+	case reflect.Pointer, reflect.UnsafePointer, reflect.Slice, reflect.Func:
+		return append(words, pointerWord{at, t.Kind() == reflect.Func})
 	case reflect.Interface:
-		return append(offsets, at+unsafe.Offsetof(interfaceWords{}.data))
+		return append(words, pointerWord{offset: at + unsafe.Offsetof(interfaceWords{}.data)})
 	case reflect.Struct:
 		for field := range t.Fields() {
-			offsets = appendPointerOffsets(offsets, field.Type, at+field.Offset)
+			words = appendPointerWords(words, field.Type, at+field.Offset)
 		}
 	case reflect.Array:
-		for i := 0; i < min(t.Len(), wordLimit) && len(offsets) < wordLimit; i++ {
-			offsets = appendPointerOffsets(offsets, t.Elem(), at+uintptr(i)*t.Elem().Size())
+		for i := 0; i < min(t.Len(), wordLimit) && len(words) < wordLimit; i++ {
+			words = appendPointerWords(words, t.Elem(), at+uintptr(i)*t.Elem().Size())
 		}
 	}
-	return offsets
+	return words
 }
 
-// innocent has the code addresses of the functions that capturedBy has cleared.
-var innocent sync.Map
-
-// capturedBy asks runtime.AddCleanup, which alone can see into a closure. That
-// costs as much as two weak pointers, so each function is asked about once.
-func (s span) capturedBy(fn reflect.Value) (refused bool) {
-	const tinyBlock = 16
-	if s.size < tinyBlock {
-		return false // the runtime would also refuse a closure over a chance neighbour
-	}
-	if _, ok := innocent.Load(fn.Pointer()); ok {
+// capturedBy asks runtime.AddCleanup, which alone can see into a closure, at the
+// cost of a weak pointer or two.
+func (s span) capturedBy(closure unsafe.Pointer) (refused bool) {
+	const tinyBlock = 16 // below which the runtime would refuse a closure over a chance neighbour
+	if closure == nil || s.size < tinyBlock {
 		return false
 	}
 	defer func() { refused = recover() != nil }()
 	// The cleanup never runs, so its type need not fit.
-	closure := as[interfaceWords](fn.Interface()).data
 	runtime.AddCleanup((*byte)(s.start), as[func(struct{})](closure), struct{}{}).Stop()
 	runtime.KeepAlive(s.start)
-	innocent.Store(fn.Pointer(), nil)
 	return false
 }
