@@ -8,6 +8,7 @@ import (
 	"weak"
 
 	"github.com/nibs/nibs/internal/handle"
+	"github.com/nibs/nibs/internal/header"
 	"github.com/nibs/nibs/internal/hold"
 )
 
@@ -15,6 +16,7 @@ import (
 // Two Weaks made from the same pointer are equal, also after the object dies.
 type Weak[T any] struct {
 	pointer weak.Pointer[T]
+	count   header.CountOffset
 }
 
 // MakeWeak returns a weak reference to the object at p, or the zero Weak for
@@ -26,11 +28,17 @@ func MakeWeak[T any](p *T) Weak[T] {
 		return Weak[T]{}
 	}
 	handle.MustBeGoMemory("collector.MakeWeak", unsafe.Pointer(p))
-	return Weak[T]{weak.Make(p)}
+	return Weak[T]{weak.Make(p), header.CountOffsetOf(reflect.TypeFor[T]())}
 }
 
-// Load returns the object, or nil once it is gone.
-func (w Weak[T]) Load() *T { return w.pointer.Value() }
+// Load returns the object, or nil once it is gone. A counted object (see package
+// arc) is gone at its last release.
+func (w Weak[T]) Load() *T {
+	if p := w.pointer.Value(); p != nil && !w.count.Hides(unsafe.Pointer(p)) {
+		return p
+	}
+	return nil
+}
 
 // A WeakVar is a variable that doesn't keep its value alive, such as a delegate
 // field. T is a pointer type, or an interface type whose values are pointers (or
@@ -41,6 +49,7 @@ func (w Weak[T]) Load() *T { return w.pointer.Value() }
 type WeakVar[T any] struct {
 	_    [0]*T // forbids conversion to another WeakVar
 	cell atomic.Pointer[byte]
+	kind atomic.Uint32 // the hold.Kind of T, set before any cell so that Load needs no reflection
 }
 
 // Load returns the value, or nil once it is gone.
@@ -55,7 +64,7 @@ func (v *WeakVar[T]) load() (value T, cell *byte) {
 			return value, nil
 		}
 		// A value that died after it was overwritten says nothing about v.
-		if value, alive := hold.GetWeak[T](hold.Cell(cell)); alive || v.cell.Load() == cell {
+		if value, alive := hold.OfKind[T](hold.Kind(v.kind.Load())).Get(hold.Cell(cell)); alive || v.cell.Load() == cell {
 			return value, cell
 		}
 	}
@@ -64,7 +73,7 @@ func (v *WeakVar[T]) load() (value T, cell *byte) {
 // Store sets the value. A nil pointer in an interface is stored as nil. Store
 // panics for a value that can't be held weakly.
 func (v *WeakVar[T]) Store(value T) {
-	v.cell.Store(holdWeak(value))
+	v.cell.Store(v.hold(value))
 	runtime.KeepAlive(value)
 }
 
@@ -86,7 +95,7 @@ func (v *WeakVar[T]) CompareAndSwap(old, new T) (swapped bool) {
 
 func (v *WeakVar[T]) swapIf(value T, wanted func(held T) bool) (held T, swapped bool) {
 	defer runtime.KeepAlive(value)
-	for next := holdWeak(value); ; {
+	for next := v.hold(value); ; {
 		held, cell := v.load()
 		if !wanted(held) {
 			return held, false
@@ -99,10 +108,13 @@ func (v *WeakVar[T]) swapIf(value T, wanted func(held T) bool) (held T, swapped 
 
 const weakVarName = "collector.WeakVar"
 
-func holdWeak[T any](value T) *byte {
+func (v *WeakVar[T]) hold(value T) *byte {
 	policy := hold.Weakly[T](weakVarName)
 	if policy.IsNil(value) {
 		return nil
+	}
+	if v.kind.Load() == 0 {
+		v.kind.Store(uint32(policy.Kind()))
 	}
 	return (*byte)(policy.Hold(weakVarName, value, nil))
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/nibs/nibs/collector/arc"
 	"github.com/nibs/nibs/internal/local"
 )
 
@@ -46,7 +47,8 @@ func (r *record) leave(self local.ID) {
 
 // A caller is a goroutine with its record.
 type caller struct {
-	id local.ID
+	id     local.ID
+	pooled bool // set by detached
 	record
 }
 
@@ -61,6 +63,7 @@ func currentCaller() caller {
 // detached returns c in a form that another goroutine may keep.
 func (c caller) detached() caller {
 	c.holds, c.actsFor = slices.Clone(c.holds), slices.Clone(c.actsFor)
+	c.pooled = arc.InPool()
 	return c
 }
 
@@ -76,7 +79,11 @@ func (c caller) standIn(task func()) {
 	}()
 	r.holds = slices.Concat(c.holds, own.holds)
 	r.actsFor = slices.Concat(c.actsFor, []local.ID{c.id}, own.actsFor)
-	task()
+	if c.pooled {
+		arc.WithPool(task)
+	} else {
+		task()
+	}
 }
 
 // A grip is how firmly a caller holds a queue.

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"runtime/pprof"
 	"runtime/trace"
+
+	"github.com/nibs/nibs/collector/arc"
 )
 
 // An Option adjusts a new [Queue].
@@ -53,6 +55,10 @@ func WithProfiling() Option {
 	}}
 }
 
+// WithAutoreleasePool runs each asynchronous task in an autorelease pool of its
+// own (see [arc.WithPool]). Queues that target this one inherit that.
+func WithAutoreleasePool() Option { return Option{func(q *Queue) { q.ownExtras().pooled = true }} }
+
 // Inactive makes a queue that holds its work until [Queue.Activate].
 func Inactive() Option { return Option{func(q *Queue) { q.inactive, q.suspended = true, 1 }} }
 
@@ -60,6 +66,7 @@ func Inactive() Option { return Option{func(q *Queue) { q.inactive, q.suspended 
 type extras struct {
 	label    string
 	onPanic  func(any)
+	pooled   bool
 	profiled context.Context // with the pprof label, or nil
 }
 
@@ -75,6 +82,9 @@ func (q *Queue) inherit() {
 	if t := q.target; t != nil && t.extras.handlesPanics() && q.ownExtras().onPanic == nil {
 		q.extras.onPanic = t.extras.onPanic
 	}
+	if t := q.target; t != nil && t.extras != nil && t.extras.pooled {
+		q.ownExtras().pooled = true
+	}
 	q.direct = q.kind == serial && q.target == nil && !q.onMain
 }
 
@@ -89,7 +99,7 @@ func (e *extras) run(task func()) {
 
 func (e *extras) handlesPanics() bool { return e != nil && e.onPanic != nil }
 
-// guard runs task under the panic handler, if there is one.
+// guard runs task in its pool and under the panic handler, if it has them.
 func (e *extras) guard(task func()) {
 	if e.handlesPanics() {
 		defer func() {
@@ -98,5 +108,9 @@ func (e *extras) guard(task func()) {
 			}
 		}()
 	}
-	task()
+	if e != nil && e.pooled {
+		arc.WithPool(task)
+	} else {
+		task()
+	}
 }

@@ -17,6 +17,9 @@
 // or closure, directly or behind one pointer. It looks no further, nor into maps
 // or the unexported functions of a struct passed by value. Refer back with a
 // collector.Weak.
+//
+// A counted owner (see package arc) loses its values right after its Dealloc, so
+// under any policy they may point back at it, though not hold a count of it.
 package association
 
 import (
@@ -25,6 +28,7 @@ import (
 	"sync"
 	"unsafe"
 
+	"github.com/nibs/nibs/collector/arc"
 	"github.com/nibs/nibs/foundation/internal/table"
 	"github.com/nibs/nibs/foundation/maptable"
 	"github.com/nibs/nibs/foundation/pointerfunctions"
@@ -37,10 +41,13 @@ import (
 // usually as a package variable; when it dies, so do its values. It is safe for
 // concurrent use.
 type Key[T, V any] struct {
-	values   table.Table[*T, V]
-	policy   hold.Policy[V]
-	inHeader bool
-	copies   bool // Set makes the copy itself, so that it can check it
+	values       table.Table[*T, V]
+	policy       hold.Policy[V]
+	kin          *kin[T]
+	headerOffset uintptr
+	count        header.CountOffset
+	inHeader     bool
+	copies       bool // Set makes the copy itself, so that it can check it
 }
 
 // NewKey returns a key that differs from all others. It takes at most one
@@ -54,20 +61,31 @@ func NewKey[T, V any](policy ...pointerfunctions.Functions[V]) *Key[T, V] {
 	if len(policy) == 1 {
 		k.policy = hold.Policy[V](policy[0])
 	}
-	config := table.Config[*T, V]{Name: "association", Keys: hold.Weakly[*T]("association.NewKey"), Values: k.policy}
+	config := table.Config[*T, V]{Name: "association", Keys: hold.Weakly[*T]("association.NewKey").IgnoringCounts(), Values: k.policy}
 
+	var hasHeader bool
+	k.headerOffset, hasHeader = header.Offset(reflect.TypeFor[T]())
 	if kind := k.policy.Kind(); kind == hold.Boxed || kind == hold.Direct {
 		config.Values, k.copies = hold.Value[V](), k.policy.Copies()
-		_, k.inHeader = header.Offset(reflect.TypeFor[T]())
-		config.Ephemeron = k.inHeader
+		k.inHeader, config.Ephemeron = hasHeader, hasHeader
 	}
+	k.count = header.CountOffsetOf(reflect.TypeFor[T]())
 	k.values.Init(config)
-	keysOf[T]().Store(k, struct{}{})
+	k.kin = kinOf[T]()
+	k.kin.keys.Store(k, struct{}{})
 	return k
 }
 
-// Retain is the policy that keeps the value alive.
-func Retain[V any]() pointerfunctions.Functions[V] { return pointerfunctions.Value[V]() }
+// Retain is the policy that keeps the value alive. If V is a counted type, it
+// also holds one count.
+func Retain[V any]() pointerfunctions.Functions[V] {
+	if !reflect.TypeFor[V]().Implements(reflect.TypeFor[arc.Counted]()) {
+		return pointerfunctions.Value[V]()
+	}
+	return pointerfunctions.Value[V]().WithOwnership(
+		func(value V) { arc.Retain(any(value).(arc.Counted)) },
+		func(value V) { arc.Release(any(value).(arc.Counted)) })
+}
 
 // Assign is the policy that doesn't keep the value alive: once it is gone, the
 // key is unset. A V that is neither a pointer nor an interface is simply stored.
@@ -102,13 +120,25 @@ func (k *Key[T, V]) Set(owner *T, value V) {
 	if k.copies {
 		value, _ = k.policy.Get(k.policy.Hold("association", value, nil))
 	}
-	if !k.inHeader && !k.policy.Kind().IsWeak() {
+	if !k.inHeader && k.count == 0 && !k.policy.Kind().IsWeak() {
 		handle.MustBeGoMemory("association", unsafe.Pointer(owner))
 		if hold.Reaches(value, owner) {
 			panic(fmt.Sprintf("association: the value refers to its owner, so the %T could never die; refer back with collector.Weak or, for a policy without ownership, embed collector.Object in the owner", owner))
 		}
 	}
 	k.values.Store(owner, value)
+	if k.count != 0 {
+		k.removeAfterDealloc(owner)
+	}
+}
+
+func (k *Key[T, V]) removeAfterDealloc(owner *T) {
+	if h := header.At(unsafe.Pointer(owner), k.headerOffset); header.Find(h, k.kin.farewell) == nil {
+		header.AddFarewell(h, k.kin.farewell, func() { RemoveAll(owner) })
+	}
+	if k.count.Hides(unsafe.Pointer(owner)) { // too late for that
+		k.Delete(owner)
+	}
 }
 
 // Get returns the value of owner for k, and whether it has one. It only lends an
@@ -127,7 +157,7 @@ func (k *Key[T, V]) Delete(owner *T) { k.values.Delete(owner) }
 // RemoveAll removes the values of owner for all keys of its type, including other
 // packages' keys. It takes time in proportion to their number.
 func RemoveAll[T any](owner *T) {
-	for key := range keysOf[T]().Keys() {
+	for key := range kinOf[T]().keys.Keys() {
 		key.Delete(owner)
 	}
 }
@@ -135,16 +165,21 @@ func RemoveAll[T any](owner *T) {
 // An anyKey is a Key[T, V] of any V.
 type anyKey[T any] interface{ Delete(*T) }
 
-var keysByOwnerType sync.Map // of reflect.Type to what keysOf returns
+// A kin is what the keys for one type of owner share.
+type kin[T any] struct {
+	keys     *maptable.Table[anyKey[T], struct{}] // the live ones
+	farewell header.ID
+}
 
-// keysOf returns the live keys whose owners are of type T.
-func keysOf[T any]() *maptable.Table[anyKey[T], struct{}] {
-	keys, ok := keysByOwnerType.Load(reflect.TypeFor[T]())
+var kinByOwnerType sync.Map // of reflect.Type to *kin[T]
+
+func kinOf[T any]() *kin[T] {
+	known, ok := kinByOwnerType.Load(reflect.TypeFor[T]())
 	if !ok {
-		fresh := maptable.New(pointerfunctions.WeakInterface[anyKey[T]](), pointerfunctions.Value[struct{}]())
-		keys, _ = keysByOwnerType.LoadOrStore(reflect.TypeFor[T](), fresh)
+		keys := maptable.New(pointerfunctions.WeakInterface[anyKey[T]](), pointerfunctions.Value[struct{}]())
+		known, _ = kinByOwnerType.LoadOrStore(reflect.TypeFor[T](), &kin[T]{keys, header.NewFarewellID()})
 	}
-	return keys.(*maptable.Table[anyKey[T], struct{}])
+	return known.(*kin[T])
 }
 
 // Lets users' packages inline the engine's helpers, as in maptable.

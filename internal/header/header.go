@@ -107,16 +107,22 @@ func Set(h *Header, id ID, node *Node) {
 // Offset returns where in a value of type t its Header lies. It fails if t
 // embeds none, or reaches one only through a pointer.
 func Offset(t reflect.Type) (offset uintptr, ok bool) {
-	if t == reflect.TypeFor[Header]() {
-		return 0, true
-	}
-	if t.Kind() == reflect.Struct {
-		for field := range t.Fields() {
-			if !field.Anonymous {
-				continue
-			}
-			if offset, ok := Offset(field.Type); ok {
-				return field.Offset + offset, true
+	return promoted(t, func(f reflect.StructField) bool { return f.Anonymous && f.Type == reflect.TypeFor[Header]() })
+}
+
+// promoted finds the shallowest wanted field in t and the structs that it embeds,
+// as Go does when it promotes a method.
+func promoted(t reflect.Type, wanted func(reflect.StructField) bool) (offset uintptr, ok bool) {
+	for queue := []reflect.StructField{{Type: t}}; len(queue) > 0; queue = queue[1:] {
+		outer := queue[0]
+		if outer.Type.Kind() != reflect.Struct {
+			continue
+		}
+		for field := range outer.Type.Fields() {
+			if field.Offset += outer.Offset; wanted(field) {
+				return field.Offset, true
+			} else if field.Anonymous {
+				queue = append(queue, field)
 			}
 		}
 	}

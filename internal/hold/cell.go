@@ -1,6 +1,7 @@
 package hold
 
 import (
+	"reflect"
 	"unsafe"
 
 	"github.com/nibs/nibs/internal/handle"
@@ -25,7 +26,7 @@ func Pointer[T any](v T) unsafe.Pointer { return *(*unsafe.Pointer)(unsafe.Point
 // IsNil reports whether v is a nil that p can't hold.
 func (p Policy[T]) IsNil(v T) bool {
 	if IsWord[T]() {
-		return p.kind == Weak && Pointer(v) == nil
+		return p.kind.IsWeak() && Pointer(v) == nil
 	}
 	return p.kind == WeakInterface && isNilInterface(v)
 }
@@ -45,6 +46,8 @@ func (p Policy[T]) Hold(caller string, v T, ledger *Ledger) Cell {
 		return Cell(&nothing)
 	case Weak:
 		return Cell(handle.Make(caller, Pointer(v)))
+	case WeakCounted:
+		return Cell(mortalCell(caller, Pointer(v), reflect.TypeFor[T]()))
 	case WeakInterface:
 		return holdInterface(caller, v)
 	case Owned:
@@ -71,11 +74,14 @@ func (p Policy[T]) Get(cell Cell) (v T, alive bool) {
 		return FromDirect[T](cell), true
 	case Owned:
 		return (*owned[T])(cell).element, true
+	case WeakCounted:
+		target := (*interfaceCell)(cell).value()
+		return as[T](target), target != nil
 	}
 	return GetWeak[T](cell)
 }
 
-// GetWeak is Get for the policy that Weakly returns.
+// GetWeak is Get for a Weak or WeakInterface cell.
 func GetWeak[T any](cell Cell) (v T, alive bool) {
 	if IsWord[T]() {
 		target := handle.Value(handle.Handle(cell))
@@ -85,10 +91,19 @@ func GetWeak[T any](cell Cell) (v T, alive bool) {
 }
 
 // Dead reports whether the element in a cell of kind k is certainly gone. It
-// keeps nothing alive, and may lag Get while the runtime sweeps.
+// keeps no uncounted object alive, and may lag Get while the runtime sweeps.
 func (k Kind) Dead(cell Cell) bool {
 	if k == Weak {
 		return handle.Dead(handle.Handle(cell))
 	}
-	return k == WeakInterface && (*interfaceCell)(cell).dead()
+	return k > Weak && (*interfaceCell)(cell).dead()
+}
+
+// Remains returns the object of a Weak or WeakCounted cell for as long as the GC
+// has not freed it, even after its last release.
+func (k Kind) Remains(cell Cell) unsafe.Pointer {
+	if k == WeakCounted {
+		return handle.Value((*interfaceCell)(cell).target)
+	}
+	return handle.Value(handle.Handle(cell))
 }

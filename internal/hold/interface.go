@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/nibs/nibs/internal/handle"
+	"github.com/nibs/nibs/internal/header"
 )
 
 // interfaceWords is the layout that Go's ABI gives to every interface value.
@@ -19,9 +20,25 @@ type interfaceCell struct {
 	dynamicType unsafe.Pointer
 	target      handle.Handle  // nil if the target has size zero,
 	immortal    unsafe.Pointer // and is held here instead
+	count       header.CountOffset
 }
 
-func (c *interfaceCell) dead() bool { return c.target != nil && handle.Dead(c.target) }
+// mortalCell returns an untyped cell for p, whose type is the pointer type t.
+func mortalCell(caller string, p unsafe.Pointer, t reflect.Type) *interfaceCell {
+	return &interfaceCell{target: handle.Make(caller, p), count: header.CountOffsetOf(t.Elem())}
+}
+
+// value returns the mortal target, or nil once it is freed or fully released.
+func (c *interfaceCell) value() unsafe.Pointer {
+	if p := handle.Value(c.target); p != nil && !c.count.Hides(p) {
+		return p
+	}
+	return nil
+}
+
+func (c *interfaceCell) dead() bool {
+	return c.target != nil && (handle.Dead(c.target) || c.count != 0 && c.value() == nil)
+}
 
 // isNilInterface reports whether v is nil or holds a nil pointer.
 func isNilInterface[I any](v I) bool {
@@ -40,15 +57,16 @@ func identity[I any](v I) interfaceWords {
 
 func holdInterface[I any](caller string, v I) Cell {
 	words := as[interfaceWords](v)
-	cell := &interfaceCell{dynamicType: words.dynamicType}
+	var cell *interfaceCell
 	switch t := reflect.TypeOf(v); {
 	case t.Size() == 0, t.Kind() == reflect.Pointer && t.Elem().Size() == 0:
-		cell.immortal = words.data
+		cell = &interfaceCell{immortal: words.data}
 	case t.Kind() == reflect.Pointer:
-		cell.target = handle.Make(caller, words.data)
+		cell = mortalCell(caller, words.data, t)
 	default:
 		panic(fmt.Sprintf("%s: a %v is not a pointer, so it has no object to refer to weakly; store a pointer to it", caller, t))
 	}
+	cell.dynamicType = words.dynamicType
 	return Cell(cell)
 }
 
@@ -56,7 +74,7 @@ func getInterface[I any](cell Cell) (v I, alive bool) {
 	c := (*interfaceCell)(cell)
 	words := interfaceWords{c.dynamicType, c.immortal}
 	if c.target != nil {
-		if words.data = handle.Value(c.target); words.data == nil {
+		if words.data = c.value(); words.data == nil {
 			return v, false
 		}
 	}
@@ -71,7 +89,7 @@ func HoldsIdentical[I any](cell Cell, v I) bool {
 	case c.dynamicType != words.dynamicType:
 		return false
 	case c.target != nil:
-		return words.data != nil && handle.Is(c.target, words.data)
+		return words.data != nil && handle.Is(c.target, words.data) && !c.count.Hides(words.data)
 	}
 	held, _ := getInterface[I](cell)
 	return identity(held) == identity(v)

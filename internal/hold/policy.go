@@ -12,6 +12,7 @@ import (
 	"unsafe"
 
 	"github.com/nibs/nibs/internal/handle"
+	"github.com/nibs/nibs/internal/header"
 )
 
 // A Kind says what a Cell points to.
@@ -23,6 +24,7 @@ const (
 	Direct                    // nothing: the element is a pointer, and is the cell
 	Owned                     // an owned[T]
 	Weak                      // the element's handle.Handle
+	WeakCounted               // an interfaceCell without a type, for a pointer to a counted object
 	WeakInterface             // an interfaceCell
 )
 
@@ -94,6 +96,9 @@ func Weakly[T any](caller string) Policy[T] {
 	switch t := reflect.TypeFor[T](); t.Kind() {
 	case reflect.Pointer:
 		handle.MustBeMortal(caller, t.Elem())
+		if header.CountOffsetOf(t.Elem()) != 0 {
+			return Policy[T]{kind: WeakCounted, match: ByBits}
+		}
 		return Policy[T]{kind: Weak, match: ByBits}
 	case reflect.Interface:
 		return Policy[T]{kind: WeakInterface, match: ByIdentity}
@@ -101,6 +106,9 @@ func Weakly[T any](caller string) Policy[T] {
 		panic(fmt.Sprintf("%s: %v is neither a pointer nor an interface, so it has no object to refer to; use *%[2]v", caller, t))
 	}
 }
+
+// OfKind returns a policy that can only Get cells of kind k.
+func OfKind[T any](k Kind) Policy[T] { return Policy[T]{kind: k} }
 
 func (p Policy[T]) edit(change func(*funcs[T])) Policy[T] {
 	var f funcs[T]
@@ -157,6 +165,15 @@ func (p Policy[T]) Copies() bool { return p.funcs != nil && p.funcs.clone != nil
 // having no way to get one of its own.
 func (p Policy[T]) Adopts() bool {
 	return p.kind == Owned && p.funcs.acquire == nil && p.funcs.clone == nil
+}
+
+// IgnoringCounts returns p, changed so that a weak pointer to a counted object
+// lasts until the GC frees it.
+func (p Policy[T]) IgnoringCounts() Policy[T] {
+	if p.kind == WeakCounted {
+		p.kind = Weak
+	}
+	return p
 }
 
 // Strongly returns p, or if that is weak a policy that differs only in keeping

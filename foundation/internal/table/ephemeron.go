@@ -4,7 +4,6 @@ import (
 	"sync/atomic"
 	"unsafe"
 
-	"github.com/nibs/nibs/internal/handle"
 	"github.com/nibs/nibs/internal/header"
 	"github.com/nibs/nibs/internal/hold"
 )
@@ -15,9 +14,11 @@ import (
 //
 // This struct doesn't refer to the table, so it can clean up after it.
 type ephemeron struct {
-	id     header.ID
-	offset uintptr // of the header in a key
-	dir    atomic.Pointer[directory]
+	id      header.ID
+	offset  uintptr // of the header in a key
+	keyKind hold.Kind
+	count   header.CountOffset // of a key
+	dir     atomic.Pointer[directory]
 }
 
 func (e *ephemeron) headerOf(key unsafe.Pointer) *header.Header { return header.At(key, e.offset) }
@@ -30,7 +31,7 @@ func (e *ephemeron) set(h *header.Header, value hold.Cell) {
 
 // peek returns the header behind a key cell and the value in it, or nils.
 func (e *ephemeron) peek(key hold.Cell) (*header.Header, hold.Cell) {
-	object := handle.Value(handle.Handle(key))
+	object := e.keyKind.Remains(key)
 	if object == nil {
 		return nil, nil
 	}

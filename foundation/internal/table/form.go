@@ -68,8 +68,13 @@ func (t *Table[K, V]) chooseForms(isEphemeron bool) {
 		if !ok {
 			panic(fmt.Sprintf("%s: %v reaches its collector.Object through a pointer; embed it by value", t.name, keyType.Elem()))
 		}
-		t.keyForm, t.valueForm = headerKey, valueInHeader
-		t.ephemeron = &ephemeron{id: header.NewID(), offset: offset}
+		t.valueForm = valueInHeader
+		t.ephemeron = &ephemeron{id: header.NewID(), offset: offset, keyKind: t.keyKind}
+		if t.keyKind == hold.Weak {
+			t.keyForm = headerKey
+		} else {
+			t.ephemeron.count = header.CountOffsetOf(keyType.Elem())
+		}
 	case boxedValue && valueType.Size() == 0:
 		t.valueForm = valueIsEmpty
 	case boxedKey && !boxedValue && t.keyForm == boxedBitsKey && fitsInWord(keyType):

@@ -109,7 +109,7 @@ func (t *Table[K, V]) Load(key K) (value V, ok bool) {
 
 // searchHeader is Load for an ephemeron table.
 func (t *Table[K, V]) searchHeader(key K) (value V, ok bool) {
-	if object := hold.Pointer(key); object != nil {
+	if object := hold.Pointer(key); object != nil && !t.ephemeron.count.Hides(object) {
 		return t.valueIn(cells{value: t.ephemeron.find(t.ephemeron.headerOf(object))})
 	}
 	return value, false
@@ -132,6 +132,9 @@ func (t *Table[K, V]) search(key K, h hash) (value V, ok bool) {
 
 // hashAndSearch is Load for the keys that it has no short cut for.
 func (t *Table[K, V]) hashAndSearch(key K) (value V, ok bool) {
+	if hold.IsWord[K]() && t.ephemeron != nil {
+		return t.searchHeader(key)
+	}
 	if h, ok := t.hashOf(key); ok {
 		return t.search(key, h)
 	}

@@ -84,7 +84,8 @@ func (s *storage) evictIfDead(seg *segment, slot int, tally *sweep.Tally) bool {
 func (s *storage) evict(seg *segment, slot int, tally *sweep.Tally) {
 	c := seg.load(slot)
 	if s.ephemeron != nil {
-		c.value = nil // it went with the key
+		s.ephemeron.take(c.key) // a counted key outlasts its death
+		c.value = nil
 	}
 	tally.Died(seg.marks[slot].age(), s.owner.obituary(c))
 	seg.vacate(slot)

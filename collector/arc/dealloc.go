@@ -1,0 +1,137 @@
+package arc
+
+import (
+	"fmt"
+	"slices"
+	"unsafe"
+
+	"github.com/nibs/nibs/internal/header"
+	"github.com/nibs/nibs/internal/local"
+)
+
+// maxNesting is how deep deallocations nest before they wait for the outermost.
+const maxNesting = 64
+
+// A teardown is one goroutine's deallocations.
+type teardown struct {
+	nested  []dying
+	waiting []*header.Count
+}
+
+// A dying object's own Dealloc counts here, since its word is dead for good.
+type dying struct {
+	count   *header.Count
+	retains int
+}
+
+var teardowns local.Storage[teardown]
+
+func deallocate(c *header.Count) {
+	if c.Class.Dealloc == nil && len(c.Class.Slots) == 0 && header.Empty(headerOf(c)) {
+		return
+	}
+	self := local.Self()
+	t := teardowns.Claim(self)
+	switch len(t.nested) {
+	case maxNesting:
+		t.waiting = append(t.waiting, c)
+		return
+	case 0:
+		defer t.finish(self)
+	}
+	t.run(c)
+}
+
+// finish deallocates whatever waits, also after a panic.
+func (t *teardown) finish(self local.ID) {
+	if len(t.waiting) == 0 {
+		t.waiting = nil
+		teardowns.Release(self)
+		return
+	}
+	t.nested = append(t.nested, dying{}) // so that no run takes itself for the outermost
+	defer t.finish(self)
+	defer func() { t.nested = t.nested[:0] }()
+	for n := len(t.waiting); n > 0; n = len(t.waiting) {
+		c := t.waiting[n-1]
+		t.waiting[n-1], t.waiting = nil, t.waiting[:n-1]
+		t.run(c)
+	}
+}
+
+func (t *teardown) run(c *header.Count) {
+	depth, returned := len(t.nested), false
+	t.nested = append(t.nested, dying{count: c})
+	defer func() {
+		left := t.nested[depth].retains
+		t.nested[depth], t.nested = dying{}, t.nested[:depth]
+		if left > 0 && returned {
+			panic(fmt.Sprintf("arc: the Dealloc of a *%v left it retained, but nothing can bring it back; release it there too", c.Class.Type))
+		}
+	}()
+	dismantle(c)
+	returned = true
+}
+
+// dismantle takes each step even if one before it panics.
+func dismantle(c *header.Count) {
+	if !header.Empty(headerOf(c)) {
+		defer callAll(slices.Collect(header.Farewells(headerOf(c))))
+	}
+	if len(c.Class.Slots) > 0 {
+		defer releaseSlots(objectOf(c), c.Class.Slots)
+	}
+	if c.Class.Dealloc != nil {
+		c.Class.Dealloc(objectOf(c))
+	}
+}
+
+func callAll(farewells []func()) {
+	if len(farewells) > 0 {
+		defer callAll(farewells[1:])
+		farewells[0]()
+	}
+}
+
+func releaseSlots(object unsafe.Pointer, offsets []uintptr) {
+	defer func() {
+		if len(offsets) > 0 {
+			releaseSlots(object, offsets)
+		}
+	}()
+	for len(offsets) > 0 {
+		slot := (*header.Slot)(unsafe.Add(object, offsets[0]))
+		if offsets = offsets[1:]; slot.Target.Load() != nil {
+			assign(slot, nil)
+		}
+	}
+}
+
+// dyingHere returns the entry for c if the caller is within its deallocation.
+func dyingHere(c *header.Count) *dying {
+	if t := teardowns.Get(local.Self()); t != nil {
+		for i := range t.nested {
+			if t.nested[i].count == c {
+				return &t.nested[i]
+			}
+		}
+	}
+	return nil
+}
+
+// adjustInDealloc counts a retain or release of the dead c, if that is allowed.
+func adjustInDealloc(c *header.Count, step int) bool {
+	d := dyingHere(c)
+	if d == nil || d.retains+step < 0 {
+		return false
+	}
+	d.retains += step
+	return true
+}
+
+// mustBeAlive lets an object's own Dealloc pass.
+func mustBeAlive(call string, c *header.Count) {
+	if c.Class == nil || c.Dead() && dyingHere(c) == nil {
+		panic(misuse(call, c))
+	}
+}

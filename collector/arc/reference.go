@@ -1,0 +1,121 @@
+package arc
+
+import (
+	"reflect"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/nibs/nibs/internal/header"
+)
+
+// A Slot is a variable that owns one count of its value. The zero Slot holds nil.
+// It is safe for concurrent use. Don't copy it.
+//
+// The Slots in a counted struct, its nested structs and its arrays are released
+// after its Dealloc. Any other, such as one in a slice, needs a Store of nil.
+type Slot[P Pointer] struct {
+	_      [0]*P // forbids conversion to another Slot
+	slot   header.Slot
+	offset atomic.Uintptr // from a pointer P to its count; set before the first value
+}
+
+// Store retains p and then releases the previous value, so that storing the value
+// that s has is safe.
+func (s *Slot[P]) Store(p P) {
+	var c *header.Count
+	if !isNil(p) {
+		c = p.counter()
+		retain(c)
+		if !isInterface[P]() && s.offset.Load() == 0 {
+			s.offset.Store(uintptr(unsafe.Pointer(c)) - *(*uintptr)(unsafe.Pointer(&p)))
+		}
+	}
+	assign(&s.slot, c)
+}
+
+func assign(slot *header.Slot, c *header.Count) {
+	if previous := slot.Target.Swap(c); previous != nil {
+		release(previous)
+	}
+}
+
+func isInterface[P any]() bool { return reflect.TypeFor[P]().Kind() == reflect.Interface }
+
+// Load lends the value, which a concurrent Store may deallocate; see
+// [LoadRetained].
+func (s *Slot[P]) Load() (p P) {
+	c := s.slot.Target.Load()
+	switch {
+	case c == nil:
+	case isInterface[P]():
+		p = c.Class.Value(objectOf(c)).(P)
+	default:
+		*(*unsafe.Pointer)(unsafe.Pointer(&p)) = unsafe.Add(unsafe.Pointer(c), -int(s.offset.Load()))
+	}
+	return p
+}
+
+// LoadRetained loads from a [Slot], a collector.Weak or a collector.WeakVar and
+// retains in one step. It returns nil, or a live object to release.
+func LoadRetained[P Pointer](source interface{ Load() P }) P {
+	for p := source.Load(); ; {
+		if isNil(p) || TryRetain(p) {
+			return p
+		}
+		dead := p
+		if p = source.Load(); p == dead {
+			panic(misuse("LoadRetained", p.counter()))
+		}
+	}
+}
+
+// An Unretained refers to an object without owning a count, where the object is
+// meant to outlive the reference, as a parent does its child. The zero value
+// holds nil.
+type Unretained[P Pointer] struct{ target P }
+
+// MakeUnretained returns an unretained reference to p.
+func MakeUnretained[P Pointer](p P) Unretained[P] { return Unretained[P]{p} }
+
+// Load returns the object. It panics after the object's last release, except
+// within that deallocation.
+func (u Unretained[P]) Load() P {
+	if !isNil(u.target) {
+		mustBeAlive("Unretained.Load", u.target.counter())
+	}
+	return u.target
+}
+
+// An Adopted counts a value whose type can't embed [Object]. Make one with [Adopt].
+type Adopted[T any] struct {
+	Object
+	value T
+	free  func(T)
+}
+
+// Adopt returns value in a counted wrapper, with a count of 1. The last release
+// calls free(value).
+func Adopt[T any](value T, free func(T)) *Adopted[T] {
+	if free == nil {
+		panic("arc.Adopt: free is nil; give the function that disposes of the value")
+	}
+	a := New[Adopted[T]]()
+	a.value, a.free = value, free
+	return a
+}
+
+// Value returns the value. It panics after the last release.
+func (a *Adopted[T]) Value() T {
+	mustBeAlive("Adopted.Value", &a.count)
+	return a.value
+}
+
+// Dealloc is for the last release to call.
+func (a *Adopted[T]) Dealloc() {
+	if dyingHere(&a.count) == nil {
+		panic("arc: Dealloc is called directly; call Release instead")
+	}
+	var zero T
+	defer func() { a.value, a.free = zero, nil }()
+	a.free(a.value)
+}
