@@ -1,0 +1,103 @@
+package main
+
+import (
+	"runtime"
+	"sync"
+
+	"github.com/nibs/nibs/collector/arc"
+)
+
+func init() {
+	contenders := []contender{
+		{"nibs", ours, besideLiveHeap(scopedBatch)},
+		{"new", usual, besideLiveHeap(heapBatch)},
+		{"pool", expert, besideLiveHeap(pooledBatch)},
+	}
+	targets := []target{timesPeer(2, "new"), timesPeer(1, "pool")}
+	defaultRows = append(defaultRows, row{
+		name: "local-drain", sizes: []int{1000}, unit: cpuTime, contenders: contenders, targets: targets,
+	})
+	widerRows = append(widerRows, row{
+		name: "local-drain-extremes", sizes: []int{1, 10, 100_000}, unit: cpuTime, contenders: contenders, targets: targets,
+	})
+}
+
+type shortLived struct {
+	owner   *shortLived
+	id      int
+	payload [4]int
+}
+
+// A localBatch makes a number of objects, reads each, and is then done with them all.
+type localBatch func(owner *shortLived) (sum int)
+
+var localSum int
+
+func besideLiveHeap(prepare func(size int) localBatch) func(*meter, int) {
+	// With new, a step allocates several times the live heap, and so spans
+	// several GC cycles. The last may be unfinished, which favours new.
+	const liveObjects, objectsPerStep = 1_000_000, 8_000_000
+	return func(m *meter, size int) {
+		live := make([]*shortLived, liveObjects)
+		for i := range live {
+			live[i] = &shortLived{owner: live[i/2], id: i}
+		}
+		batch := prepare(size)
+		step := func() (ops int) {
+			for ; ops < objectsPerStep; ops += size {
+				localSum += batch(live[0])
+			}
+			return ops
+		}
+		settle()
+		step() // so that nobody pays for the heap's first growth
+		m.repeat(step)
+		runtime.KeepAlive(live)
+	}
+}
+
+func scopedBatch(size int) localBatch {
+	objects := make([]arc.Local[shortLived], size)
+	return func(owner *shortLived) (sum int) {
+		arc.WithScope(func(s arc.Scope) {
+			for i := range objects {
+				objects[i] = arc.NewLocal(s, shortLived{owner: owner, id: i})
+			}
+			for _, object := range objects {
+				sum += object.Load().id
+			}
+		})
+		return sum
+	}
+}
+
+func heapBatch(size int) localBatch {
+	objects := make([]*shortLived, size)
+	return func(owner *shortLived) (sum int) {
+		for i := range objects {
+			objects[i] = &shortLived{owner: owner, id: i}
+		}
+		for _, object := range objects {
+			sum += object.id
+		}
+		return sum
+	}
+}
+
+func pooledBatch(size int) localBatch {
+	objects := make([]*shortLived, size)
+	pool := sync.Pool{New: func() any { return new(shortLived) }}
+	return func(owner *shortLived) (sum int) {
+		for i := range objects {
+			object := pool.Get().(*shortLived)
+			object.owner, object.id = owner, i
+			objects[i] = object
+		}
+		for _, object := range objects {
+			sum += object.id
+			*object = shortLived{}
+			pool.Put(object)
+		}
+		return sum
+	}
+}
