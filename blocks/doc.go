@@ -4,6 +4,10 @@
 // instead, a [Cell] makes the sharing safe across queues, and [Weak] keeps a
 // callback from keeping its object alive.
 //
+// A [Block] is a closure with an identity and a reference count. It can be compared
+// and held weakly, and it retains the counted objects that it captures until its
+// last release.
+//
 // An [Enumerator] runs a function over a slice or over any collection's iterator:
 // forwards or in reverse, one element at a time or concurrently.
 //
