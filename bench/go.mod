@@ -13,6 +13,8 @@ require (
 	golang.org/x/sync v0.25.0
 )
 
+require golang.org/x/sys v0.50.0 // indirect
+
 require (
 	github.com/maypok86/otter/v2 v2.4.0
 	github.com/petermattis/goid v0.0.0-20261109124353-7cfa343ad0ab // indirect
