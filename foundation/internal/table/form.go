@@ -18,6 +18,7 @@ type keyForm uint8
 const (
 	otherKey  keyForm = iota
 	headerKey         // a weak pointer in an ephemeron table
+	directFuncKey
 	boxedFuncKey
 	boxedStringKey
 	boxedBitsKey // this and the later ones hash their bits
@@ -56,6 +57,8 @@ func (t *Table[K, V]) chooseForms(isEphemeron bool) {
 		t.keyForm = boxedStringKey
 	case kind == hold.Boxed && match == hold.ByFunc:
 		t.keyForm = boxedFuncKey
+	case kind == hold.Direct && match == hold.ByFunc:
+		t.keyForm = directFuncKey
 	}
 
 	keyType, valueType := reflect.TypeFor[K](), reflect.TypeFor[V]()

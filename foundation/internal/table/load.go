@@ -115,19 +115,19 @@ func (t *Table[K, V]) searchHeader(key K) (value V, ok bool) {
 	return value, false
 }
 
-// search is Load for any table but an ephemeron one, in any state.
+// search is Load for any table but an ephemeron one, in any state. The key is not
+// a nil weak one.
 func (t *Table[K, V]) search(key K, h hash) (value V, ok bool) {
-	for !t.keys.IsNil(key) {
+	for {
 		seg, slot, c := t.find(key, h)
 		runtime.KeepAlive(key)
 		if seg == nil {
-			break
+			return value, false
 		}
 		if value, ok = t.valueIn(c); ok || t.stands(&spot{seg: seg, slot: slot, cells: c}) {
 			return value, ok
 		}
 	}
-	return value, false
 }
 
 // hashAndSearch is Load for the keys that it has no short cut for.

@@ -28,6 +28,8 @@ func (t *Table[K, V]) hashOf(key K) (h hash, ok bool) {
 		return t.hashString(hold.String(key)), true
 	case unsafe.Sizeof(key) <= 8 && t.keyForm >= boxedBitsKey:
 		return t.scramble(hold.Bits(key)), hold.Bits(key) != 0 || t.keyForm != weakPointerKey
+	case t.keyForm == boxedFuncKey, t.keyForm == directFuncKey:
+		return t.scramble(t.keys.Hash()(t.seed, key)), true
 	case t.keys.IsNil(key):
 		return 0, false
 	}
@@ -59,6 +61,10 @@ again:
 				same = hold.Bits(*(*K)(c.key)) == hold.Bits(key)
 			case hold.IsStringSized[K]() && t.keyForm == boxedStringKey:
 				same = *(*string)(c.key) == hold.String(key)
+			case hold.IsWord[K]() && t.keyForm == directFuncKey:
+				same = t.keys.Equals()(hold.FromDirect[K](c.key), key)
+			case t.keyForm == boxedFuncKey:
+				same = t.keys.Equals()(*(*K)(c.key), key)
 			default:
 				var gone bool
 				if same, gone = t.compare(c.key, key); gone && !t.stands(&spot{seg: seg, slot: slot, cells: c}) {
