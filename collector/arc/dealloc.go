@@ -16,18 +16,24 @@ const maxNesting = 64
 type teardown struct {
 	nested  []dying
 	waiting []*header.Count
+
+	// An object that has left others waiting is still dying as far as they can
+	// tell, just as if they had nested. Few ask, so the index is made on demand.
+	lingering []dying
+	index     map[*header.Count]int
 }
 
 // A dying object's own Dealloc counts here, since its word is dead for good.
 type dying struct {
 	count   *header.Count
-	retains int
+	retains int32
+	failed  bool // by a panic or exit, which an imbalance must not hide
 }
 
 var teardowns local.Storage[teardown]
 
 func deallocate(c *header.Count) {
-	if c.Class.Dealloc == nil && len(c.Class.Slots) == 0 && header.Empty(headerOf(c)) {
+	if c.Class.Dealloc == nil && len(c.Class.Slots) == 0 && header.Empty(c.Header()) {
 		return
 	}
 	self := local.Self()
@@ -45,8 +51,12 @@ func deallocate(c *header.Count) {
 // finish deallocates whatever waits, also after a panic.
 func (t *teardown) finish(self local.ID) {
 	if len(t.waiting) == 0 {
-		t.waiting = nil
+		lingering := t.lingering
+		t.waiting, t.lingering, t.index = nil, nil, nil
 		teardowns.Release(self)
+		for _, d := range lingering {
+			d.mustBalance()
+		}
 		return
 	}
 	t.nested = append(t.nested, dying{}) // so that no run takes itself for the outermost
@@ -60,23 +70,31 @@ func (t *teardown) finish(self local.ID) {
 }
 
 func (t *teardown) run(c *header.Count) {
-	depth, returned := len(t.nested), false
+	depth, waited, returned := len(t.nested), len(t.waiting), false
 	t.nested = append(t.nested, dying{count: c})
 	defer func() {
-		left := t.nested[depth].retains
+		d := t.nested[depth]
 		t.nested[depth], t.nested = dying{}, t.nested[:depth]
-		if left > 0 && returned {
-			panic(fmt.Sprintf("arc: the Dealloc of a *%v left it retained, but nothing can bring it back; release it there too", c.Class.Type))
+		if d.failed = !returned; len(t.waiting) > waited {
+			t.lingering = append(t.lingering, d)
+		} else {
+			d.mustBalance()
 		}
 	}()
 	dismantle(c)
 	returned = true
 }
 
+func (d dying) mustBalance() {
+	if d.retains > 0 && !d.failed {
+		panic(fmt.Sprintf("arc: the Dealloc of a *%v left it retained, but nothing can bring it back; release it there too", d.count.Class.Type))
+	}
+}
+
 // dismantle takes each step even if one before it panics.
 func dismantle(c *header.Count) {
-	if !header.Empty(headerOf(c)) {
-		defer callAll(slices.Collect(header.Farewells(headerOf(c))))
+	if !header.Empty(c.Header()) {
+		defer callAll(slices.Collect(header.Farewells(c.Header())))
 	}
 	if len(c.Class.Slots) > 0 {
 		defer releaseSlots(objectOf(c), c.Class.Slots)
@@ -109,18 +127,29 @@ func releaseSlots(object unsafe.Pointer, offsets []uintptr) {
 
 // dyingHere returns the entry for c if the caller is within its deallocation.
 func dyingHere(c *header.Count) *dying {
-	if t := teardowns.Get(local.Self()); t != nil {
-		for i := range t.nested {
-			if t.nested[i].count == c {
-				return &t.nested[i]
-			}
+	t := teardowns.Get(local.Self())
+	if t == nil {
+		return nil
+	}
+	for i := range t.nested {
+		if t.nested[i].count == c {
+			return &t.nested[i]
 		}
+	}
+	if t.index == nil {
+		t.index = make(map[*header.Count]int)
+	}
+	for i := len(t.index); i < len(t.lingering); i++ {
+		t.index[t.lingering[i].count] = i
+	}
+	if i, ok := t.index[c]; ok {
+		return &t.lingering[i]
 	}
 	return nil
 }
 
 // adjustInDealloc counts a retain or release of the dead c, if that is allowed.
-func adjustInDealloc(c *header.Count, step int) bool {
+func adjustInDealloc(c *header.Count, step int32) bool {
 	d := dyingHere(c)
 	if d == nil || d.retains+step < 0 {
 		return false

@@ -93,7 +93,7 @@ const keptEvents = 256
 var traceID, traceFarewellID = header.NewID(), header.NewFarewellID()
 
 func traceOf(c *header.Count) *trace {
-	if node := header.Find(headerOf(c), traceID); node != nil {
+	if node := header.Find(c.Header(), traceID); node != nil {
 		return header.ValueOf[*trace](node)
 	}
 	return nil
@@ -106,7 +106,7 @@ func startTrace(c *header.Count, debug *Debug) {
 	t, class := &trace{everyCall: debug.History}, c.Class
 	t.record("New", 1)
 	c.Word.Add(tracedZero)
-	header.Set(headerOf(c), traceID, header.NewNode(t))
+	header.Set(c.Header(), traceID, header.NewNode(t))
 
 	var watch *sweep.Finalizer
 	if onLeak := debug.OnLeak; onLeak != nil {
@@ -116,7 +116,7 @@ func startTrace(c *header.Count, debug *Debug) {
 		})
 	}
 	// Being the header's first farewell, this one runs last.
-	header.AddFarewell(headerOf(c), traceFarewellID, func() {
+	header.AddFarewell(c.Header(), traceFarewellID, func() {
 		if watch != nil {
 			watch.Stop()
 		}

@@ -29,6 +29,10 @@
 // once or, deep in a long chain, before the outermost Release returns; the stack
 // stays small.
 //
+// A weak collection only lends an object, to you and to its own hash and equal
+// functions, while another goroutine may make the last release. Take a count with
+// [TryRetain], and have those functions read only what Dealloc leaves alone.
+//
 // # Pools and scopes
 //
 // [Autorelease] puts off a release until the innermost [WithPool] ends. The local

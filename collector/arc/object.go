@@ -38,13 +38,14 @@ type Pointer interface {
 	Counted
 }
 
+// isNil also takes a nil pointer in an interface for nil.
 func isNil[P Pointer](p P) bool {
+	type interfaceWords struct{ dynamicType, data unsafe.Pointer }
+	if unsafe.Sizeof(p) == unsafe.Sizeof(interfaceWords{}) {
+		return (*interfaceWords)(unsafe.Pointer(&p)).data == nil && isInterface[P]()
+	}
 	var null P
 	return p == null
-}
-
-func headerOf(c *header.Count) *header.Header {
-	return header.At(unsafe.Add(unsafe.Pointer(c), -int(unsafe.Offsetof(Object{}.count))), 0)
 }
 
 // New returns a zero T with a count of 1. It compiles only if T embeds [Object];

@@ -1,6 +1,7 @@
 package arc
 
 import (
+	"fmt"
 	"reflect"
 	"sync/atomic"
 	"unsafe"
@@ -25,12 +26,27 @@ func (s *Slot[P]) Store(p P) {
 	var c *header.Count
 	if !isNil(p) {
 		c = p.counter()
-		retain(c)
-		if !isInterface[P]() && s.offset.Load() == 0 {
-			s.offset.Store(uintptr(unsafe.Pointer(c)) - *(*uintptr)(unsafe.Pointer(&p)))
+		if isInterface[P]() {
+			if t := reflect.TypeOf(p); c.Class == nil || t.Kind() != reflect.Pointer || t.Elem() != c.Class.Type {
+				countOffset(t)
+			}
+		} else if s.offset.Load() == 0 {
+			s.offset.Store(countOffset(reflect.TypeFor[P]()))
 		}
+		retain(c)
 	}
 	assign(&s.slot, c)
+}
+
+// countOffset returns the distance from a pointer of type t to its count. It
+// panics if there is no fixed one, since a Slot keeps only the count.
+func countOffset(t reflect.Type) uintptr {
+	if t.Kind() == reflect.Pointer {
+		if offset := header.CountOffsetOf(t.Elem()); offset != 0 {
+			return uintptr(offset) - 1
+		}
+	}
+	panic(fmt.Sprintf("arc: a Slot can't hold a %v, which reaches its arc.Object through another pointer; store that one, or embed by value", t))
 }
 
 func assign(slot *header.Slot, c *header.Count) {

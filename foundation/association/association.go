@@ -41,13 +41,12 @@ import (
 // usually as a package variable; when it dies, so do its values. It is safe for
 // concurrent use.
 type Key[T, V any] struct {
-	values       table.Table[*T, V]
-	policy       hold.Policy[V]
-	kin          *kin[T]
-	headerOffset uintptr
-	count        header.CountOffset
-	inHeader     bool
-	copies       bool // Set makes the copy itself, so that it can check it
+	values   table.Table[*T, V]
+	policy   hold.Policy[V]
+	kin      *kin[T]
+	count    header.CountOffset
+	inHeader bool
+	copies   bool // Set makes the copy itself, so that it can check it
 }
 
 // NewKey returns a key that differs from all others. It takes at most one
@@ -63,11 +62,10 @@ func NewKey[T, V any](policy ...pointerfunctions.Functions[V]) *Key[T, V] {
 	}
 	config := table.Config[*T, V]{Name: "association", Keys: hold.Weakly[*T]("association.NewKey").IgnoringCounts(), Values: k.policy}
 
-	var hasHeader bool
-	k.headerOffset, hasHeader = header.Offset(reflect.TypeFor[T]())
 	if kind := k.policy.Kind(); kind == hold.Boxed || kind == hold.Direct {
 		config.Values, k.copies = hold.Value[V](), k.policy.Copies()
-		k.inHeader, config.Ephemeron = hasHeader, hasHeader
+		_, k.inHeader = header.Offset(reflect.TypeFor[T]())
+		config.Ephemeron = k.inHeader
 	}
 	k.count = header.CountOffsetOf(reflect.TypeFor[T]())
 	k.values.Init(config)
@@ -133,7 +131,7 @@ func (k *Key[T, V]) Set(owner *T, value V) {
 }
 
 func (k *Key[T, V]) removeAfterDealloc(owner *T) {
-	if h := header.At(unsafe.Pointer(owner), k.headerOffset); header.Find(h, k.kin.farewell) == nil {
+	if h := k.count.In(unsafe.Pointer(owner)).Header(); header.Find(h, k.kin.farewell) == nil {
 		header.AddFarewell(h, k.kin.farewell, func() { RemoveAll(owner) })
 	}
 	if k.count.Hides(unsafe.Pointer(owner)) { // too late for that
@@ -158,7 +156,7 @@ func (k *Key[T, V]) Delete(owner *T) { k.values.Delete(owner) }
 // packages' keys. It takes time in proportion to their number.
 func RemoveAll[T any](owner *T) {
 	for key := range kinOf[T]().keys.Keys() {
-		key.Delete(owner)
+		defer key.Delete(owner) // so that a relinquish that panics stops no other
 	}
 }
 

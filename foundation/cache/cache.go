@@ -5,12 +5,15 @@ import (
 	"fmt"
 	"iter"
 	"math"
+	"reflect"
 	"sync"
 	"sync/atomic"
+	"unsafe"
 
 	"github.com/maypok86/otter/v2"
 
 	"github.com/nibs/nibs/foundation/internal/table"
+	"github.com/nibs/nibs/internal/header"
 	"github.com/nibs/nibs/internal/hold"
 )
 
@@ -22,6 +25,7 @@ type Cache[K comparable, V any] struct {
 	writers  atomic.Int32             // calls during which kept may contradict the index
 	cost     func(K, *V) int
 	releases releases[K, V]
+	count    header.CountOffset // a counted object can die while it is kept
 
 	limit    atomic.Int64
 	resizing sync.Mutex // guards changes to limit and to the maximum of kept
@@ -42,6 +46,7 @@ func New[K comparable, V any](limit int, options ...Option[K, V]) *Cache[K, V] {
 		}
 	}
 	c.index.Init(table.Config[K, *V]{Name: "cache", Keys: hold.Strong[K](), Values: hold.Weakly[*V]("cache.New")})
+	c.count = header.CountOffsetOf(reflect.TypeFor[V]())
 	c.limit.Store(int64(limit))
 	c.kept = c.newKept()
 	return c
@@ -53,12 +58,14 @@ func (c *Cache[K, V]) Load(key K) (value *V, ok bool) {
 	agreed := c.writers.Load() == 0
 	var pinned *V
 	if p, ok := c.kept.GetIfPresent(key); ok {
-		if pinned = p.value.Load(); pinned != nil && agreed {
+		if pinned = p.value.Load(); pinned != nil && agreed && !c.count.Hides(unsafe.Pointer(pinned)) {
 			return pinned, true
 		}
 	}
 	if value, ok = c.index.Load(key); ok && value != pinned {
 		c.admit(key, value)
+	} else if !ok && pinned != nil && c.count.Hides(unsafe.Pointer(pinned)) {
+		c.write(func() { c.reconcile(key, nil, 0, Deleted) })
 	}
 	return value, ok
 }

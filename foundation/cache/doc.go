@@ -13,6 +13,9 @@
 // Keys match by == and are not copied. A key is held for as long as its object
 // lives, so it must not point at that object.
 //
+// A cache holds no count of a counted object (see package arc), and hides it at
+// its last release. Its cost counts until it is next asked for, or evicted.
+//
 // A Cache is safe for concurrent use. Operations on one key are linearizable,
 // with a death counting as a delete, and a write synchronizes before any read
 // that sees it. No lock is held while your code runs: loaders, cost functions,

@@ -22,6 +22,16 @@ const DeadWord = -1 << 62
 // Dead reports whether the object has had its last release.
 func (c *Count) Dead() bool { return c.Word.Load() < DeadWord/2 }
 
+// Header returns the header that arc.Object has in front of c. Its struct may
+// embed another, but farewells are looked for in this one.
+func (c *Count) Header() *Header {
+	var object struct {
+		Header
+		count Count
+	}
+	return (*Header)(unsafe.Add(unsafe.Pointer(c), -int(unsafe.Offsetof(object.count))))
+}
+
 // A Class describes a counted type.
 type Class struct {
 	Type   reflect.Type

@@ -1,0 +1,4 @@
+package arc
+
+// AddCount stands for n retains.
+func AddCount(p Counted, n int64) { p.counter().Word.Add(n) }
