@@ -48,6 +48,12 @@ func isNil[P Pointer](p P) bool {
 	return p == null
 }
 
+// surelyNotNil settles the usual case, and unlike isNil is small enough to inline.
+func surelyNotNil[P Pointer](p P) bool {
+	var null P
+	return unsafe.Sizeof(p) == unsafe.Sizeof(uintptr(0)) && p != null
+}
+
 // New returns a zero T with a count of 1. It compiles only if T embeds [Object];
 // leave P to be inferred.
 func New[T any, P interface {
@@ -68,7 +74,7 @@ func New[T any, P interface {
 // Retain adds one to the count of p. It panics if p has had its last release; to
 // retain what you hold no count of, use [TryRetain].
 func Retain[P Pointer](p P) {
-	if !isNil(p) {
+	if surelyNotNil(p) || !isNil(p) {
 		retain(p.counter())
 	}
 }
@@ -111,7 +117,7 @@ func retained(c *header.Count, n int64, call string) bool {
 // Release takes one from the count of p, and deallocates it if that was the last.
 // It panics if p has had its last release already.
 func Release[P Pointer](p P) {
-	if !isNil(p) {
+	if surelyNotNil(p) || !isNil(p) {
 		release(p.counter())
 	}
 }
