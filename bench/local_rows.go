@@ -23,15 +23,13 @@ func init() {
 }
 
 type shortLived struct {
-	owner   *shortLived
-	id      int
-	payload [4]int
+	owner *shortLived
+	id    int
+	_     [4]int
 }
 
 // A localBatch makes a number of objects, reads each, and is then done with them all.
 type localBatch func(owner *shortLived) (sum int)
-
-var localSum int
 
 func besideLiveHeap(prepare func(size int) localBatch) func(*meter, int) {
 	// With new, a step allocates several times the live heap, and so spans
@@ -42,10 +40,10 @@ func besideLiveHeap(prepare func(size int) localBatch) func(*meter, int) {
 		for i := range live {
 			live[i] = &shortLived{owner: live[i/2], id: i}
 		}
-		batch := prepare(size)
+		batch, sum := prepare(size), 0
 		step := func() (ops int) {
 			for ; ops < objectsPerStep; ops += size {
-				localSum += batch(live[0])
+				sum += batch(live[0])
 			}
 			return ops
 		}
@@ -53,6 +51,7 @@ func besideLiveHeap(prepare func(size int) localBatch) func(*meter, int) {
 		step() // so that nobody pays for the heap's first growth
 		m.repeat(step)
 		runtime.KeepAlive(live)
+		runtime.KeepAlive(sum)
 	}
 }
 
