@@ -1,0 +1,101 @@
+package heap
+
+import "slices"
+
+// A Path leads from a root to an object. It stays valid after its graph is gone.
+type Path struct {
+	Root Root
+	Hops []Hop // from the object that Root points into, to the one asked about
+}
+
+// A Hop is an object on a path, and the pointer by which the path leaves it. In
+// the last hop, Offset and To are zero.
+type Hop struct {
+	Object        Object
+	Address, Size uint64
+	Offset        uint64 // of the pointer in this object
+	To            uint64 // the offset in the next object that it points at
+}
+
+// Path returns a shortest path to o from the most telling sort of root that has
+// one, in the order of [Graph.Roots].
+func (g *Graph) Path(o Object) Path {
+	path, _ := g.PathAvoiding(o, nil)
+	return path
+}
+
+// PathAvoiding is [Graph.Path] without the edges for which cut returns true.
+func (g *Graph) PathAvoiding(o Object, cut func(Edge) bool) (path Path, ok bool) {
+	s := g.newSearch(o, cut)
+	// Inferring roots takes a walk of its own, which few questions need.
+	if path, ok = s.from(g.roots); ok {
+		return path, true
+	}
+	for _, tier := range g.allTiers()[1:] {
+		if path, ok = s.from(tier); ok {
+			break
+		}
+	}
+	return path, ok
+}
+
+// PathFrom returns the hops of a shortest path from one object to another,
+// without the edges for which cut returns true, or nil if there is none.
+func (g *Graph) PathFrom(from, to Object, cut func(Edge) bool) []Hop {
+	path, _ := g.newSearch(to, cut).from([]Root{{Object: from}})
+	return path.Hops
+}
+
+type search struct {
+	walk    *walk
+	target  Object
+	cut     func(Edge) bool
+	parents []Object // plus one, and zero for an object that a root points into
+}
+
+func (g *Graph) newSearch(target Object, cut func(Edge) bool) *search {
+	s := &search{target: target, cut: cut, parents: make([]Object, g.Len())}
+	s.walk = g.newWalk(func(e Edge) bool {
+		if cut != nil && cut(e) {
+			return true
+		}
+		s.parents[e.To], s.walk.stopped = e.From+1, e.To == target
+		return false
+	})
+	return s
+}
+
+func (s *search) from(roots []Root) (path Path, ok bool) {
+	pointsInto := func(o Object) func(Root) bool { return func(r Root) bool { return r.Object == o } }
+	s.walk.stopped = slices.ContainsFunc(roots, pointsInto(s.target))
+	if s.walk.from(roots); !s.walk.stopped {
+		return Path{}, false
+	}
+	hops := s.hops()
+	return Path{roots[slices.IndexFunc(roots, pointsInto(hops[0].Object))], hops}, true
+}
+
+func (s *search) hops() []Hop {
+	length := 0
+	for o := s.target; o >= 0; o = s.parents[o] - 1 {
+		length++
+	}
+	g, hops := s.walk.g, make([]Hop, length)
+	hops[length-1] = Hop{Object: s.target, Address: g.Address(s.target), Size: g.Size(s.target)}
+	for i := length - 1; i > 0; i-- {
+		to := hops[i].Object
+		g.edges(s.parents[to]-1, func(e Edge) bool {
+			taken := e.To == to && (s.cut == nil || !s.cut(e))
+			if taken {
+				hops[i-1] = g.HopOver(e)
+			}
+			return !taken
+		})
+	}
+	return hops
+}
+
+// HopOver returns the hop that leaves an object by e.
+func (g *Graph) HopOver(e Edge) Hop {
+	return Hop{e.From, g.Address(e.From), g.Size(e.From), e.Offset, g.offsetIn(e.To, e.Pointer)}
+}

@@ -1,0 +1,114 @@
+package heap
+
+import "slices"
+
+// A Set is a set of a graph's objects.
+type Set []uint64
+
+// Has reports whether o is in s.
+func (s Set) Has(o Object) bool { return s[o/64]&(1<<(o%64)) != 0 }
+
+func (s Set) add(o Object) { s[o/64] |= 1 << (o % 64) }
+
+// A walk marks objects breadth first.
+type walk struct {
+	Set
+	g *Graph
+	// cut, if not nil, is asked about each edge to an unmarked object. The walk
+	// follows the edge unless it returns true.
+	cut         func(Edge) bool
+	stopped     bool
+	level, next []Object
+}
+
+func (g *Graph) newWalk(cut func(Edge) bool) *walk {
+	return &walk{Set: make(Set, (g.Len()+63)/64), g: g, cut: cut}
+}
+
+func (w *walk) clone() *walk { return &walk{Set: slices.Clone(w.Set), g: w.g, cut: w.cut} }
+
+func (w *walk) reach(o Object) {
+	if !w.Has(o) {
+		w.add(o)
+		w.next = append(w.next, o)
+	}
+}
+
+func (w *walk) from(roots []Root) {
+	for i := range roots {
+		w.reach(roots[i].Object)
+	}
+	w.spread()
+}
+
+func (w *walk) spread() {
+	follow := func(e Edge) bool {
+		if !w.Has(e.To) && (w.cut == nil || !w.cut(e)) {
+			w.reach(e.To)
+		}
+		return !w.stopped
+	}
+	for len(w.next) > 0 && !w.stopped {
+		w.level, w.next = w.next, w.level[:0]
+		for i := 0; i < len(w.level) && !w.stopped; i++ {
+			w.g.edges(w.level[i], follow)
+		}
+	}
+}
+
+// Mark returns the objects that [Graph.Roots] reach without the edges for which
+// cut returns true. A nil cut cuts none.
+func (g *Graph) Mark(cut func(Edge) bool) Set {
+	w := g.newWalk(cut)
+	for _, tier := range g.allTiers() {
+		w.from(tier)
+	}
+	return w.Set
+}
+
+// MarkFrom is [Graph.Mark] from the given objects instead of the roots.
+func (g *Graph) MarkFrom(objects []Object, cut func(Edge) bool) Set {
+	w := g.newWalk(cut)
+	for _, o := range objects {
+		w.reach(o)
+	}
+	w.spread()
+	return w.Set
+}
+
+// Retained counts o and the objects that can be reached only through it.
+func (g *Graph) Retained(o Object) (objects int, bytes uint64) {
+	others := g.newWalk(nil)
+	others.add(o) // so that the walk never enters it
+	for _, tier := range g.allTiers() {
+		others.from(tier)
+	}
+	objects, bytes = 1, g.Footprint(o)
+	for each := range g.Objects() {
+		if !others.Has(each) {
+			objects, bytes = objects+1, bytes+g.Footprint(each)
+		}
+	}
+	return objects, bytes
+}
+
+// Referrers returns the roots and the pointers in other objects that lead
+// straight to o.
+func (g *Graph) Referrers(o Object) (roots []Root, edges []Edge) {
+	for _, tier := range g.allTiers() {
+		for _, root := range tier {
+			if root.Object == o {
+				roots = append(roots, root)
+			}
+		}
+	}
+	for from := range g.Objects() {
+		g.edges(from, func(e Edge) bool {
+			if e.To == o && from != o {
+				edges = append(edges, e)
+			}
+			return true
+		})
+	}
+	return roots, edges
+}
