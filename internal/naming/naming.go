@@ -1,0 +1,69 @@
+// Package naming puts names to a path through the heap.
+//
+// The dump has no types. So a path is named from its root down: the executable's
+// DWARF gives the root's type, and each pointer's type gives that of the next
+// object. Where an untyped pointer breaks the thread, it is picked up again at a
+// closure, or at an object whose type the allocator keeps. What is not certain is
+// left unnamed.
+//
+// A stripped executable still has its functions and lines, and so names frames
+// and closures.
+package naming
+
+import (
+	"github.com/nibs/nibs/internal/heap"
+)
+
+// Names describes a [heap.Path].
+type Names struct {
+	Root Root
+	Hops []Hop // one for each of the path's
+	// Advice says how to get more names, and is empty if there are symbols.
+	Advice string
+}
+
+const advice = `This binary is stripped. For the names of variables, types and fields, use "go test -o leak.test", or "go build" without -s and -w.`
+
+// Path names a path in g, which must be a dump of this process. The first call
+// reads the executable.
+func Path(g *heap.Graph, path heap.Path) Names {
+	w := &walk{program: running()}
+	root, v := w.root(g, path.Root)
+	names := Names{Root: root, Hops: w.hops(g, path.Hops, v)}
+	if w.data == nil {
+		names.Advice = advice
+	}
+	return names
+}
+
+func (w *walk) hops(g *heap.Graph, hops []heap.Hop, v view) []Hop {
+	w.memory = func(address uint64) (uint64, bool) {
+		o, ok := g.Find(address)
+		if !ok {
+			return 0, false
+		}
+		return g.Word(o, address-g.Address(o)), true
+	}
+	named := make([]Hop, len(hops))
+	for i, h := range hops {
+		if i < len(hops)-1 {
+			named[i], v = w.hop(v, w.wholeOf(g, h), h.Address, h.Address+h.Offset)
+		} else if v.role == plain && v.start == h.Address {
+			named[i].Type = short(v.typ.name)
+		}
+	}
+	return named
+}
+
+// wholeOf returns a view of all of an object, if the allocator keeps its type.
+func (w *walk) wholeOf(g *heap.Graph, h heap.Hop) view {
+	t := w.runtimeType(g.TypeWord(h.Object))
+	if t.size == 0 {
+		return blind
+	}
+	v := view{typ: t, start: h.Address, count: h.Size / t.size}
+	if v.count > 1 {
+		v.role, v.length, v.owner = elements, v.count, &goType{name: "[...]" + t.name}
+	}
+	return v
+}
