@@ -30,7 +30,6 @@ import (
 
 	"github.com/nibs/nibs/collector/arc"
 	"github.com/nibs/nibs/foundation/internal/table"
-	"github.com/nibs/nibs/foundation/maptable"
 	"github.com/nibs/nibs/foundation/pointerfunctions"
 	"github.com/nibs/nibs/internal/handle"
 	"github.com/nibs/nibs/internal/header"
@@ -155,7 +154,7 @@ func (k *Key[T, V]) Delete(owner *T) { k.values.Delete(owner) }
 // RemoveAll removes the values of owner for all keys of its type, including other
 // packages' keys. It takes time in proportion to their number.
 func RemoveAll[T any](owner *T) {
-	for key := range kinOf[T]().keys.Keys() {
+	for key := range kinOf[T]().keys.All {
 		defer key.Delete(owner) // so that a relinquish that panics stops no other
 	}
 }
@@ -165,7 +164,7 @@ type anyKey[T any] interface{ Delete(*T) }
 
 // A kin is what the keys for one type of owner share.
 type kin[T any] struct {
-	keys     *maptable.Table[anyKey[T], struct{}] // the live ones
+	keys     table.Table[anyKey[T], struct{}] // the live ones
 	farewell header.ID
 }
 
@@ -174,8 +173,9 @@ var kinByOwnerType sync.Map // of reflect.Type to *kin[T]
 func kinOf[T any]() *kin[T] {
 	known, ok := kinByOwnerType.Load(reflect.TypeFor[T]())
 	if !ok {
-		keys := maptable.New(pointerfunctions.WeakInterface[anyKey[T]](), pointerfunctions.Value[struct{}]())
-		known, _ = kinByOwnerType.LoadOrStore(reflect.TypeFor[T](), &kin[T]{keys, header.NewFarewellID()})
+		fresh := &kin[T]{farewell: header.NewFarewellID()}
+		fresh.keys.Init(table.Config[anyKey[T], struct{}]{Name: "association", Keys: hold.Weakly[anyKey[T]]("association"), Values: hold.Value[struct{}](), Unlisted: true})
+		known, _ = kinByOwnerType.LoadOrStore(reflect.TypeFor[T](), fresh)
 	}
 	return known.(*kin[T])
 }

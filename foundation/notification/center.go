@@ -26,7 +26,7 @@ func Default() *Center { return &defaultCenter }
 // swept; it is exact after [collector.CollectExhaustively].
 func (c *Center) Len() int {
 	if g := c.registry.Load(); g != nil {
-		return g.len()
+		return g.Len()
 	}
 	return 0
 }

@@ -5,7 +5,8 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/nibs/nibs/foundation/maptable"
+	"github.com/nibs/nibs/foundation/internal/table"
+	"github.com/nibs/nibs/internal/hold"
 )
 
 // A list has registrations in order of serial number. A reader's slice never
@@ -54,10 +55,14 @@ func search(items []*registration, serial uint64) (i int, found bool) {
 // An index has a list for each key in use. Keys may collide, so its users check
 // what they find.
 type index struct {
-	lists *maptable.Table[uint64, *list]
+	lists *table.Table[uint64, *list]
 }
 
-func newIndex() index { return index{maptable.StrongToStrong[uint64, *list]()} }
+func newIndex() index {
+	lists := new(table.Table[uint64, *list])
+	lists.Init(table.Config[uint64, *list]{Name: "notification", Keys: hold.Strong[uint64](), Values: hold.Value[*list](), Unlisted: true})
+	return index{lists}
+}
 
 func (x index) load(key uint64) []*registration {
 	if l, ok := x.lists.Load(key); ok {

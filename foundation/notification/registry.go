@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"github.com/nibs/nibs/collector"
+	"github.com/nibs/nibs/internal/census"
 	"github.com/nibs/nibs/internal/sweep"
 )
 
@@ -19,6 +20,7 @@ type registry struct {
 	routes index
 	inUse  [routeKinds]atomic.Int32 // registrations of each kind
 	self   collector.Weak[registry]
+	record *census.Record // nil if the center is not listed
 
 	mu         sync.Mutex
 	all        list
@@ -56,6 +58,7 @@ func (r *registration) kind() (kind int) {
 func newRegistry() *registry {
 	g := &registry{routes: newIndex(), observers: newIndex()}
 	g.self = collector.MakeWeak(g)
+	g.list()
 	sweep.Register(g)
 	return g
 }
@@ -78,7 +81,8 @@ func (g *registry) gather(a *audience, name *nameID, sender any) {
 	}
 }
 
-func (g *registry) len() int {
+// Len returns the number of registrations.
+func (g *registry) Len() int {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	return g.all.live

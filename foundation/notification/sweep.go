@@ -5,6 +5,7 @@ import "github.com/nibs/nibs/internal/sweep"
 // Sweep removes registrations whose observer or sender has died. All age at the
 // same pace, so the young ones are the end of the list.
 func (g *registry) Sweep(p *sweep.Pass) {
+	defer g.record.EndSweep(g.record.BeginSweep())
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	all := g.all.load()
@@ -42,6 +43,7 @@ func (g *registry) probe(p *sweep.Pass, r *registration) {
 	p.Probes++
 	if r.observer.dead() || r.sender.dead() {
 		g.remove(r)
+		g.record.Died(1)
 		p.Died(r.age, nil)
 	}
 }

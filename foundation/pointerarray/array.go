@@ -24,7 +24,7 @@ func outOfRange(i, length int) string {
 }
 
 // Len returns the number of slots, counting nils and dead elements.
-func (a *Array[T]) Len() int { return a.store.layout().len() }
+func (a *Array[T]) Len() int { return a.store.Len() }
 
 // At returns the element at index i, or nil if that has died.
 func (a *Array[T]) At(i int) T {

@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/nibs/nibs/foundation/pointerfunctions"
+	"github.com/nibs/nibs/internal/census"
 	"github.com/nibs/nibs/internal/handle"
 	"github.com/nibs/nibs/internal/hold"
 	"github.com/nibs/nibs/internal/sweep"
@@ -42,10 +43,13 @@ func build[T any](policy hold.Policy[T], compacting bool) *Array[T] {
 	case reflect.Pointer, reflect.UnsafePointer, reflect.Chan, reflect.Map, reflect.Func, reflect.Slice, reflect.Interface:
 		a.nilable = true
 	}
+	if compacting && !policy.Kind().IsWeak() {
+		panic("pointerarray.SelfCompacting: strong elements never die, so they leave no gaps; use New, or hold them weakly")
+	}
+	if census.Wanted() {
+		a.store.record = census.Add(&a.store, census.Shape{Package: name, Values: census.SideOf(policy)})
+	}
 	if compacting {
-		if !policy.Kind().IsWeak() {
-			panic("pointerarray.SelfCompacting: strong elements never die, so they leave no gaps; use New, or hold them weakly")
-		}
 		sweep.Register(&a.store)
 	}
 	if policy.Kind() == hold.Owned {

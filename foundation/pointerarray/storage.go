@@ -5,6 +5,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/nibs/nibs/internal/census"
 	"github.com/nibs/nibs/internal/hold"
 )
 
@@ -21,7 +22,8 @@ type storage struct {
 	kind       hold.Kind
 	compacting bool
 	mu         sync.Mutex
-	sweepAt    int // the next index for the sweeper, which alone uses it
+	sweepAt    int            // the next index for the sweeper, which alone uses it
+	record     *census.Record // nil if the array is not listed
 }
 
 // A layout assigns indexes to slots.
@@ -42,6 +44,9 @@ func (s *storage) layout() *layout {
 	}
 	return &unwritten
 }
+
+// Len returns the number of slots.
+func (s *storage) Len() int { return s.layout().len() }
 
 func (l *layout) len() int { return int(l.length.Load()) }
 

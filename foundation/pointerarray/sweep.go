@@ -8,6 +8,7 @@ import (
 // Sweep looks for a gap in as much of a self-compacting array as the pass allows,
 // without the lock. Closing one gap copies the array, so it then closes them all.
 func (s *storage) Sweep(p *sweep.Pass) {
+	defer s.record.EndSweep(s.record.BeginSweep())
 	l := s.layout()
 	n := l.len()
 	unprobed, found := n, false
@@ -48,5 +49,6 @@ func (s *storage) purge() {
 		}
 	}
 	s.drop(gaps)
+	s.record.Died(tally.Deaths)
 	tally.Report()
 }

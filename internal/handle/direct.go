@@ -14,6 +14,9 @@ import (
 // alive, and the word must never be turned into a pointer: only the runtime
 // can do that safely.
 
+// indirections is how many loads lead from a Handle to its target's address.
+const indirections = 1
+
 func newHandle(p unsafe.Pointer) Handle {
 	w := weak.Make((*byte)(p))
 	return *(*Handle)(unsafe.Pointer(&w))

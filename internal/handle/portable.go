@@ -7,6 +7,9 @@ import (
 	"weak"
 )
 
+// indirections is how many loads lead from a Handle to its target's address.
+const indirections = 2
+
 func newHandle(p unsafe.Pointer) Handle {
 	return Handle(new(weak.Make((*byte)(p))))
 }

@@ -14,7 +14,9 @@
 package sweep
 
 import (
+	"context"
 	"runtime"
+	"runtime/trace"
 	"slices"
 	"sync"
 	"time"
@@ -97,8 +99,12 @@ func backgroundPass() {
 	p.log()
 }
 
+// traceName labels passes in execution traces.
+const traceName = "nibs.sweep"
+
 // run sweeps everything registered. The caller holds passMu.
 func (p *Pass) run() {
+	defer trace.StartRegion(context.Background(), traceName).End()
 	start := time.Now()
 	registry.Lock()
 	members = append(members, registry.members...)
@@ -119,6 +125,9 @@ func (p *Pass) run() {
 		counters.fullPasses.Add(1)
 	}
 	counters.passes.Add(1)
+	if trace.IsEnabled() {
+		trace.Logf(context.Background(), traceName, "full=%t probes=%d deaths=%d", p.Full, p.Probes, p.Deaths)
+	}
 }
 
 // shrunk returns s, moved to a smaller array if most of its own is unused.

@@ -83,7 +83,7 @@ func (t *Table[K, V]) LoadOrCompute(ctx context.Context, key K, load func() (V, 
 func (t *Table[K, V]) flightTable() *Table[K, unsafe.Pointer] {
 	if t.flights.Load() == nil {
 		flights := new(Table[K, unsafe.Pointer])
-		flights.Init(Config[K, unsafe.Pointer]{Name: t.name, Keys: t.keys.Strongly(), Values: hold.Strong[unsafe.Pointer]()})
+		flights.Init(Config[K, unsafe.Pointer]{Name: t.name, Keys: t.keys.Strongly(), Values: hold.Strong[unsafe.Pointer](), Unlisted: true})
 		t.flights.CompareAndSwap(nil, flights)
 	}
 	return t.flights.Load()

@@ -4,6 +4,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/nibs/nibs/internal/census"
 	"github.com/nibs/nibs/internal/header"
 	"github.com/nibs/nibs/internal/hold"
 	"github.com/nibs/nibs/internal/sweep"
@@ -22,6 +23,7 @@ type storage struct {
 
 	publishing sync.Mutex // serializes changes of dir
 	count      counter
+	record     *census.Record // nil if the table is not listed
 }
 
 // An owner is the typed half of a Table.
@@ -118,7 +120,7 @@ func (s *storage) hasTwin(seg *segment, h hash) (found bool) {
 			if slot := set.first(group); seg.marks[slot].aged(sweep.Old) == h.mark() {
 				var tally sweep.Tally
 				if s.evictIfDead(seg, slot, &tally) {
-					s.count.add(h, -1)
+					s.countDeaths(h, 1)
 					tally.Report()
 				} else {
 					found = true

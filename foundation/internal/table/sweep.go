@@ -11,6 +11,7 @@ func (s *storage) Sweep(p *sweep.Pass) {
 	if s.dir.Load() == noEntries {
 		return
 	}
+	defer s.record.EndSweep(s.record.BeginSweep())
 	start := uint64(s.cursor)
 	at, end := start, start+prefixes
 	p.SweepOld(func() bool {
@@ -50,7 +51,7 @@ func (s *storage) sweepSegment(prefix uint32, p *sweep.Pass, oldToo bool) uint64
 	died := int(before - seg.live)
 	sparse := died > 0 && seg.sparse()
 	if died > 0 {
-		s.count.add(h, -died)
+		s.countDeaths(h, died)
 	}
 	seg.mu.Unlock()
 	if sparse {
@@ -68,7 +69,7 @@ func (s *storage) purge(seg *segment) {
 	for slot := range seg.full {
 		s.evictIfDead(seg, slot, &tally)
 	}
-	s.count.add(hash(seg.prefix)<<32, -tally.Deaths)
+	s.countDeaths(hash(seg.prefix)<<32, tally.Deaths)
 	tally.Report()
 }
 

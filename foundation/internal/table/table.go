@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"unsafe"
 
+	"github.com/nibs/nibs/internal/census"
 	"github.com/nibs/nibs/internal/handle"
 	"github.com/nibs/nibs/internal/hold"
 	"github.com/nibs/nibs/internal/sweep"
@@ -47,6 +48,7 @@ type Config[K, V any] struct {
 	Keys      hold.Policy[K]
 	Values    hold.Policy[V]
 	Ephemeron bool // K points to a struct that embeds a header; Values is hold.Value
+	Unlisted  bool // it is part of something else, so package inspect leaves it out
 	Capacity  int
 	OnRemove  func(K, V, Cause)
 }
@@ -69,6 +71,9 @@ func (t *Table[K, V]) Init(c Config[K, V]) {
 	}
 	t.hooked = t.ledger != nil || t.onRemove != nil
 	t.chooseForms(c.Ephemeron)
+	if !c.Unlisted && census.Wanted() {
+		t.record = census.Add(&t.storage, census.Shape{Package: c.Name, Keys: census.SideOf(c.Keys), Values: census.SideOf(c.Values), Ephemeron: c.Ephemeron})
+	}
 	if c.Capacity > 0 {
 		t.start(c.Capacity)
 	}
@@ -85,9 +90,6 @@ func (t *Table[K, V]) mustBeMade() {
 		panic("nibs: a zero Table doesn't know how to hold its elements; make it with New or another constructor of its package")
 	}
 }
-
-// Len returns the number of entries, counting dead ones not yet swept.
-func (t *Table[K, V]) Len() int { return t.count.load() }
 
 func (t *Table[K, V]) enroll() {
 	if t.mortal() {
