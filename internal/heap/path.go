@@ -1,6 +1,9 @@
 package heap
 
-import "slices"
+import (
+	"iter"
+	"slices"
+)
 
 // A Path leads from a root to an object. It stays valid after its graph is gone.
 type Path struct {
@@ -46,6 +49,45 @@ func (g *Graph) PathFrom(from, to Object, cut func(Edge) bool) []Hop {
 	return path.Hops
 }
 
+// Referrers counts the pointers to o from roots and other objects, and yields a
+// path that ends with each. Those from objects that only o keeps alive come last.
+func (g *Graph) Referrers(o Object) (count int, paths iter.Seq[Path]) {
+	roots, others := g.Roots(), g.without(o)
+	direct := slices.DeleteFunc(slices.Clone(roots), func(r Root) bool { return r.Object != o })
+	var outer, inner []Edge
+	for from := range g.Objects() {
+		g.edges(from, func(e Edge) bool {
+			switch {
+			case e.To != o || from == o:
+			case others.Has(from):
+				outer = append(outer, e)
+			default:
+				inner = append(inner, e)
+			}
+			return true
+		})
+	}
+	return len(direct) + len(outer) + len(inner), func(yield func(Path) bool) {
+		for _, root := range direct {
+			if !yield(Path{root, []Hop{g.lastHop(o)}}) {
+				return
+			}
+		}
+		const none = -1
+		s := g.newSearch(none, nil)
+		for _, tier := range g.allTiers() {
+			s.walk.from(tier)
+		}
+		for _, e := range slices.Concat(outer, inner) {
+			path := s.pathTo(e.From, roots)
+			path.Hops = append(path.Hops[:len(path.Hops)-1], g.HopOver(e), g.lastHop(o))
+			if !yield(path) {
+				return
+			}
+		}
+	}
+}
+
 type search struct {
 	walk    *walk
 	target  Object
@@ -66,22 +108,27 @@ func (g *Graph) newSearch(target Object, cut func(Edge) bool) *search {
 }
 
 func (s *search) from(roots []Root) (path Path, ok bool) {
-	pointsInto := func(o Object) func(Root) bool { return func(r Root) bool { return r.Object == o } }
 	s.walk.stopped = slices.ContainsFunc(roots, pointsInto(s.target))
 	if s.walk.from(roots); !s.walk.stopped {
 		return Path{}, false
 	}
-	hops := s.hops()
-	return Path{roots[slices.IndexFunc(roots, pointsInto(hops[0].Object))], hops}, true
+	return s.pathTo(s.target, roots), true
 }
 
-func (s *search) hops() []Hop {
+func pointsInto(o Object) func(Root) bool { return func(r Root) bool { return r.Object == o } }
+
+func (s *search) pathTo(o Object, roots []Root) Path {
+	hops := s.hopsTo(o)
+	return Path{roots[slices.IndexFunc(roots, pointsInto(hops[0].Object))], hops}
+}
+
+func (s *search) hopsTo(last Object) []Hop {
 	length := 0
-	for o := s.target; o >= 0; o = s.parents[o] - 1 {
+	for o := last; o >= 0; o = s.parents[o] - 1 {
 		length++
 	}
 	g, hops := s.walk.g, make([]Hop, length)
-	hops[length-1] = Hop{Object: s.target, Address: g.Address(s.target), Size: g.Size(s.target)}
+	hops[length-1] = g.lastHop(last)
 	for i := length - 1; i > 0; i-- {
 		to := hops[i].Object
 		g.edges(s.parents[to]-1, func(e Edge) bool {
@@ -99,3 +146,5 @@ func (s *search) hops() []Hop {
 func (g *Graph) HopOver(e Edge) Hop {
 	return Hop{e.From, g.Address(e.From), g.Size(e.From), e.Offset, g.offsetIn(e.To, e.Pointer)}
 }
+
+func (g *Graph) lastHop(o Object) Hop { return Hop{Object: o, Address: g.Address(o), Size: g.Size(o)} }

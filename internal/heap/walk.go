@@ -76,13 +76,19 @@ func (g *Graph) MarkFrom(objects []Object, cut func(Edge) bool) Set {
 	return w.Set
 }
 
+// without returns o and the objects that can be reached other than through it.
+func (g *Graph) without(o Object) Set {
+	w := g.newWalk(nil)
+	w.add(o) // so that the walk never enters it
+	for _, tier := range g.allTiers() {
+		w.from(tier)
+	}
+	return w.Set
+}
+
 // Retained counts o and the objects that can be reached only through it.
 func (g *Graph) Retained(o Object) (objects int, bytes uint64) {
-	others := g.newWalk(nil)
-	others.add(o) // so that the walk never enters it
-	for _, tier := range g.allTiers() {
-		others.from(tier)
-	}
+	others := g.without(o)
 	objects, bytes = 1, g.Footprint(o)
 	for each := range g.Objects() {
 		if !others.Has(each) {
@@ -90,25 +96,4 @@ func (g *Graph) Retained(o Object) (objects int, bytes uint64) {
 		}
 	}
 	return objects, bytes
-}
-
-// Referrers returns the roots and the pointers in other objects that lead
-// straight to o.
-func (g *Graph) Referrers(o Object) (roots []Root, edges []Edge) {
-	for _, tier := range g.allTiers() {
-		for _, root := range tier {
-			if root.Object == o {
-				roots = append(roots, root)
-			}
-		}
-	}
-	for from := range g.Objects() {
-		g.edges(from, func(e Edge) bool {
-			if e.To == o && from != o {
-				edges = append(edges, e)
-			}
-			return true
-		})
-	}
-	return roots, edges
 }
