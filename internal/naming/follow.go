@@ -111,11 +111,7 @@ func (w *walk) integer(t *goType, start uint64, names ...string) (uint64, bool) 
 // something seen through from.
 func (w *walk) through(from view, l leaf, address uint64) view {
 	target, start := w.word(address), address-l.offset
-	for _, parent := range l.parents {
-		if _, ok := parent.typ.arguments(tablePackage + "Table"); ok {
-			w.table = one(parent.typ, address-parent.offset)
-		}
-	}
+	w.enterTable(l, address)
 	if len(l.parents) > 0 {
 		if v, ok := w.throughUntyped(from, l, address); ok {
 			return v

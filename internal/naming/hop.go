@@ -23,7 +23,7 @@ type Hop struct {
 const (
 	spareNote  = "in the spare capacity of a slice of length %d; clear the elements that you cut off"
 	beforeNote = "outside the bounds of a slice, in the same allocation; clear the elements that you cut off"
-	besideNote = "outside the %s that the pointer before is to, in the same allocation"
+	besideNote = "the pointer that leads here is to a %s in the same allocation"
 )
 
 // hop names the pointer at address in the object at start, which was reached
@@ -70,13 +70,13 @@ func (w *walk) hop(v, whole view, start, address uint64) (Hop, view) {
 		h.Field = "buffered element" + l.path
 	case tableSlots:
 		side := w.slots[index%uint64(len(w.slots))]
-		h.Type, h.Field = "table"+strings.TrimPrefix(h.Type, "table.Table"), strings.TrimSuffix(side, "s")
+		h.Type, h.Field = "table"+strings.TrimPrefix(h.Type, "table.Table"), side
 		return h, w.throughCell(side, address)
 	case plain:
-		h.Plumbing = w.table.typ != nil && (v.typ.name == tablePackage+"directory" || v.typ.name == tablePackage+"segment")
+		h.Plumbing = w.table.typ != unknown && (v.typ.name == tablePackage+"directory" || v.typ.name == tablePackage+"segment")
 	}
 	if elem := w.typeAt(v.typ.elem); v.typ.kind == reflect.Pointer && elem.name == tablePackage+"segment" {
-		h.Plumbing = w.table.typ != nil
+		h.Plumbing = w.table.typ != unknown
 	}
 	return h, w.through(v, l, address)
 }

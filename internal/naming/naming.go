@@ -27,7 +27,7 @@ const advice = `This binary is stripped. For the names of variables, types and f
 // Path names a path in g, which must be a dump of this process. The first call
 // reads the executable.
 func Path(g *heap.Graph, path heap.Path) Names {
-	w := &walk{program: running()}
+	w := &walk{program: running(), table: blind}
 	root, v := w.root(g, path.Root)
 	names := Names{Root: root, Hops: w.hops(g, path.Hops, v)}
 	if w.data == nil {

@@ -24,7 +24,7 @@ func (p *program) staticAt(address uint64) (static, bool) {
 	for _, g := range p.globals {
 		queue = append(queue, static{g.name, one(p.typeAt(g.typ), g.address)})
 	}
-	live := walk{program: p, memory: peek}
+	live := walk{program: p, memory: peek, table: blind}
 	seen := map[uint64]bool{}
 	for ; len(queue) > 0; queue = queue[1:] {
 		s := queue[0]

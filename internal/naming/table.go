@@ -1,6 +1,7 @@
 package naming
 
 import (
+	"debug/dwarf"
 	"reflect"
 	"strings"
 
@@ -14,48 +15,83 @@ var (
 	tablePackage = strings.TrimSuffix(holdPackage, "internal/hold.") + "foundation/internal/table."
 )
 
-// A slotLayout has the side, "keys" or "values", of each word of a slot, or ""
-// where that is unknown.
+// A slotLayout says what each word of a slot holds: "key", "value", or an "entry"
+// that has both.
 type slotLayout []string
 
+// enterTable notes the table that the pointer at address is a field of, if any.
+func (w *walk) enterTable(l leaf, address uint64) {
+	for i, parent := range l.parents {
+		if parent.typ.name != tablePackage+"storage" {
+			continue
+		}
+		if w.table = blind; i > 0 {
+			w.table = one(l.parents[i-1].typ, address-l.parents[i-1].offset)
+		}
+	}
+}
+
+// slotsOf mirrors the table's layouts and value forms. The tests of package
+// collectortest plant an object in each.
 func (w *walk) slotsOf(segment *goType, start, slots uint64) view {
 	const oneCell, twoCells, cellAndWord = 0, 1, 2
-	layout, ok := w.integer(segment, start, "layout")
-	switch {
-	case !ok || w.table.typ == nil:
+	const valueInCell, valueInWord, valueInPair, valueInHeader, valueIsEmpty = 0, 1, 2, 3, 4
+	layout, knownLayout := w.integer(segment, start, "layout")
+	form, knownForm := w.integer(w.table.typ, w.table.start, "valueForm")
+	if !knownLayout || !knownForm {
 		return blind
-	case layout == oneCell:
-		w.slots = slotLayout{"keys"}
-	case layout == twoCells:
-		w.slots = slotLayout{"keys", "values"}
-	case layout == cellAndWord && w.isScalar("keys"):
-		w.slots = slotLayout{"values", ""}
-	case layout == cellAndWord && w.isScalar("values"):
-		w.slots = slotLayout{"keys", ""}
+	}
+	switch [2]uint64{layout, form} {
+	case [2]uint64{twoCells, valueInCell}:
+		w.slots = slotLayout{"key", "value"}
+	case [2]uint64{cellAndWord, valueInCell}:
+		w.slots = slotLayout{"value", "key"}
+	case [2]uint64{cellAndWord, valueInWord}:
+		w.slots = slotLayout{"key", "value"}
+	case [2]uint64{oneCell, valueInPair}:
+		w.slots = slotLayout{"entry"}
+	case [2]uint64{oneCell, valueInHeader}, [2]uint64{oneCell, valueIsEmpty}:
+		w.slots = slotLayout{"key"}
 	default:
 		return blind
 	}
 	return view{w.typeNamed("uintptr"), slots, ^uint64(0), 0, tableSlots, w.table.typ}
 }
 
-func (w *walk) elementType(side string) *goType {
-	_, policy := w.member(w.table.typ, side)
+// elementType returns the type of a table's "key" or "value".
+func (w *walk) elementType(side string) dwarf.Offset {
+	_, policy := w.member(w.table.typ, side+"s")
 	arguments, ok := policy.arguments(holdPackage + "Policy")
 	if !ok {
-		return unknown
+		return 0
 	}
-	return w.typeNamed(arguments[1 : len(arguments)-1])
+	return w.typesByName[arguments[1:len(arguments)-1]]
 }
 
-func (w *walk) isScalar(side string) bool {
-	kind := w.elementType(side).kind
-	return reflect.Bool <= kind && kind <= reflect.Complex128
+// pairType lays out a key with its value, since DWARF has only the shape of that
+// struct.
+func (w *walk) pairType() *goType {
+	key, value := w.elementType("key"), w.elementType("value")
+	if key == 0 || value == 0 {
+		return unknown
+	}
+	align := w.alignment(w.typeAt(value))
+	offset := (w.typeAt(key).size + align - 1) &^ (align - 1)
+	return &goType{
+		name:   "entry",
+		kind:   reflect.Struct,
+		size:   offset + w.typeAt(value).size,
+		fields: []field{{"key", 0, key}, {"value", offset, value}},
+	}
 }
 
 // throughCell returns the view from the cell at address.
 func (w *walk) throughCell(side string, address uint64) view {
-	t := w.elementType(side)
-	kind, _ := w.integer(w.table.typ, w.table.start, side, "kind")
+	if side == "entry" {
+		return one(w.pairType(), w.word(address))
+	}
+	t := w.typeAt(w.elementType(side))
+	kind, _ := w.integer(w.table.typ, w.table.start, side+"s", "kind")
 	switch hold.Kind(kind) {
 	case hold.Direct:
 		return w.through(blind, leaf{typ: t}, address)

@@ -118,6 +118,24 @@ func (p *program) isDirect(t *goType) bool {
 	return false
 }
 
+func (p *program) alignment(t *goType) uint64 {
+	align := uint64(1)
+	switch {
+	case strings.HasSuffix(t.name, "/atomic.align64"):
+		return 8
+	case t.kind == reflect.Array:
+		return p.alignment(p.typeAt(t.elem))
+	case t.kind == reflect.Complex64:
+		return 4
+	case t.kind != reflect.Struct:
+		return max(min(t.size, wordSize), align)
+	}
+	for _, f := range t.fields {
+		align = max(align, p.alignment(p.typeAt(f.typ)))
+	}
+	return align
+}
+
 var directories = regexp.MustCompile(`(?:[\w.~%-]+/)+`)
 
 // short drops the directories from the import paths in a name.
