@@ -14,6 +14,8 @@ type Path struct {
 	// Hops runs from the object that Root points into, to the one that holds the
 	// target.
 	Hops []Hop
+	// Advice says how to get more names. It is empty if the executable has symbols.
+	Advice string
 }
 
 // A RootKind says what sort of thing a [Root] is.
@@ -35,12 +37,12 @@ const (
 type Root struct {
 	Kind      RootKind
 	Name      string // of the variable, with the field or element
-	Address   uint64 // of that word
+	Type      string // of that field or element
+	Address   uint64 // of the pointer
 	Goroutine uint64
 	Function  string // that has the frame, or is the finalizer
 	File      string // and Line: where Function now is
 	Line      int
-	Note      string
 	// Guessed marks a slot of a frame that points at the first hop but may be
 	// dead. No certain root leads to that hop.
 	Guessed bool

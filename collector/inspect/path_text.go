@@ -9,7 +9,14 @@ import (
 // String returns the path with a line for each hop. It folds runs of like hops,
 // and leaves out the middle of a chain that is still long.
 func (p Path) String() string {
-	return strings.Join(append([]string{p.Target.String() + " is held by"}, p.chain()...), "\n  ")
+	return strings.Join(append([]string{p.Target.String() + " is held by"}, p.chain()...), "\n  ") + p.footnote()
+}
+
+func (p Path) footnote() string {
+	if p.Advice == "" {
+		return ""
+	}
+	return "\n" + p.Advice
 }
 
 func (p Path) chain() []string {
@@ -51,7 +58,7 @@ func (r Root) phrases() []string {
 	if r.Function != "" {
 		phrases = append(phrases, "in "+r.Function)
 	}
-	return append(phrases, remarks(r.File, r.Line, r.Note)...)
+	return append(phrases, remarks(r.File, r.Line, "")...)
 }
 
 func remarks(file string, line int, note string) (phrases []string) {

@@ -44,13 +44,14 @@ func ReferrersOfContext[T any](ctx context.Context, w collector.Weak[T]) (Referr
 // String returns each path in turn.
 func (r Referrers) String() string {
 	lines := []string{fmt.Sprintf("%v has %s", r.Target, counted(r.Count, "referrer"))}
+	var footnote string
 	for _, p := range r.Paths {
-		lines = append(lines, p.chain()...)
+		lines, footnote = append(lines, p.chain()...), p.footnote()
 	}
 	if more := r.Count - len(r.Paths); more > 0 {
 		lines = append(lines, fmt.Sprintf("and %d more", more))
 	}
-	return strings.Join(lines, "\n  ")
+	return strings.Join(lines, "\n  ") + footnote
 }
 
 // DOT returns the paths as one Graphviz graph.
