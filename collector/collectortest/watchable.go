@@ -1,0 +1,46 @@
+package collectortest
+
+import (
+	"fmt"
+	"reflect"
+	"runtime"
+	"unsafe"
+
+	"github.com/nibs/nibs/internal/handle"
+)
+
+// tinySize is the block into which the runtime packs objects without pointers.
+const tinySize = 16
+
+func mustBeWatchable[T any](caller string, p *T) {
+	t := reflect.TypeFor[T]()
+	if p == nil {
+		panic(fmt.Sprintf("%s: the *%v is nil; pass the object while you still have it", caller, t))
+	}
+	handle.MustBeMortal(caller, t)
+	if t.Size() < tinySize && !hasPointers(t) {
+		panic(fmt.Sprintf("%s: %v is under %d bytes and has no pointers, so it lives as long as the neighbours that the runtime packs it with; watch its owner, or make it larger", caller, t, tinySize))
+	}
+	handle.MustBeGoMemory(caller, unsafe.Pointer(p))
+	cleanup := runtime.AddCleanup(p, func(struct{}) {}, struct{}{})
+	cleanup.Stop()
+	if cleanup == (runtime.Cleanup{}) {
+		panic(fmt.Sprintf("%s: this %v is a global, or part of a global's initial value, and is never freed; make it in the test", caller, t))
+	}
+}
+
+func hasPointers(t reflect.Type) bool {
+	switch kind := t.Kind(); kind {
+	case reflect.Array:
+		return t.Len() > 0 && hasPointers(t.Elem())
+	case reflect.Struct:
+		for f := range t.Fields() {
+			if hasPointers(f.Type) {
+				return true
+			}
+		}
+		return false
+	default:
+		return kind > reflect.Complex128
+	}
+}
