@@ -49,10 +49,13 @@ func kindMayPoint(kind reflect.Kind) bool { return kind >= reflect.Array && kind
 type span struct {
 	start  unsafe.Pointer
 	size   uintptr
+	typ    reflect.Type
 	follow bool
 }
 
-func spanOf[T any](p *T, follow bool) span { return span{unsafe.Pointer(p), unsafe.Sizeof(*p), follow} }
+func spanOf[T any](p *T, follow bool) span {
+	return span{unsafe.Pointer(p), unsafe.Sizeof(*p), reflect.TypeFor[T](), follow}
+}
 
 func (s span) overlaps(at, size uintptr) bool {
 	return at != 0 && at < uintptr(s.start)+s.size && uintptr(s.start) < at+max(size, 1)
@@ -153,13 +156,29 @@ func appendPointerWords(words []pointerWord, t reflect.Type, at uintptr) []point
 // capturedBy asks runtime.AddCleanup, which alone can see into a closure, at the
 // cost of a weak pointer or two.
 func (s span) capturedBy(closure unsafe.Pointer) (refused bool) {
-	const tinyBlock = 16 // below which the runtime would refuse a closure over a chance neighbour
-	if closure == nil || s.size < tinyBlock {
-		return false
+	const tinyBlock = 16
+	if closure == nil || s.size < tinyBlock && PointerFree(s.typ) {
+		return false // the runtime would also refuse a closure over a chance neighbour
 	}
 	defer func() { refused = recover() != nil }()
 	// The cleanup never runs, so its type need not fit.
 	runtime.AddCleanup((*byte)(s.start), as[func(struct{})](closure), struct{}{}).Stop()
 	runtime.KeepAlive(s.start)
 	return false
+}
+
+// PointerFree reports whether values of type t have no pointers for the GC to see.
+func PointerFree(t reflect.Type) bool {
+	switch t.Kind() {
+	case reflect.Array:
+		return t.Len() == 0 || PointerFree(t.Elem())
+	case reflect.Struct:
+		for field := range t.Fields() {
+			if !PointerFree(field.Type) {
+				return false
+			}
+		}
+		return true
+	}
+	return t.Kind() < reflect.Array
 }
