@@ -16,9 +16,11 @@
 //
 // Plain "go test" strips the test of its debug information. A chain then has
 // the kind of its root, and the function and line of a frame or closure. For the
-// names of globals, variables, types and fields, have go test keep the binary:
+// names of globals, variables, types and fields, have go test keep the binary,
+// or tell the linker not to strip it:
 //
 //	go test -o leak.test
+//	go test -ldflags='-s=false -w=false' ./...
 //
 // # What is not a leak
 //

@@ -119,6 +119,9 @@ func (w *walk) through(from view, l leaf, address uint64) view {
 	}
 	switch l.typ.kind {
 	case reflect.Pointer:
+		if l.typ.name == "go.shape.*uint8" { // stands for any pointer in generic code
+			break
+		}
 		v := w.refine(one(w.typeAt(l.typ.elem), target))
 		if from.role == mapInside { // from the directory to a table
 			v.role, v.owner = mapInside, from.owner
@@ -179,11 +182,15 @@ func (w *walk) throughUntyped(from view, l leaf, address uint64) (view, bool) {
 
 // refine turns a node of a sync.Map into the entry or branch that it begins.
 func (w *walk) refine(v view) view {
-	if arguments, ok := v.typ.arguments("internal/sync.node"); ok {
-		if isEntry, ok := w.integer(v.typ, v.start, "isEntry"); ok && isEntry != 0 {
-			v.typ = w.typeNamed("internal/sync.entry" + arguments)
-		} else if ok {
-			v.typ = w.typeNamed("internal/sync.indirect" + arguments)
+	arguments, ok := v.typ.arguments("internal/sync.node")
+	if !ok {
+		return v
+	}
+	if isEntry, ok := w.integer(v.typ, v.start, "isEntry"); ok && isEntry == 0 {
+		v.typ = w.typeNamed("internal/sync.indirect" + arguments)
+	} else if ok {
+		if v.typ = w.typeNamed("internal/sync.entry" + arguments); v.typ == unknown { // DWARF may have only its shape
+			v.typ = w.typeNamed("internal/sync.entry" + strings.ReplaceAll(arguments, "interface {}", "go.shape.interface {}"))
 		}
 	}
 	return v
