@@ -7,6 +7,8 @@ import (
 	"unsafe"
 
 	"github.com/nibs/nibs/internal/handle"
+
+	"github.com/nibs/nibs/internal/hold"
 )
 
 // tinySize is the block into which the runtime packs objects without pointers.
@@ -18,7 +20,7 @@ func mustBeWatchable[T any](caller string, p *T) {
 		panic(fmt.Sprintf("%s: the *%v is nil; pass the object while you still have it", caller, t))
 	}
 	handle.MustBeMortal(caller, t)
-	if t.Size() < tinySize && !hasPointers(t) {
+	if t.Size() < tinySize && hold.PointerFree(t) {
 		panic(fmt.Sprintf("%s: %v is under %d bytes and has no pointers, so it lives as long as the neighbours that the runtime packs it with; watch its owner, or make it larger", caller, t, tinySize))
 	}
 	handle.MustBeGoMemory(caller, unsafe.Pointer(p))
@@ -26,21 +28,5 @@ func mustBeWatchable[T any](caller string, p *T) {
 	cleanup.Stop()
 	if cleanup == (runtime.Cleanup{}) {
 		panic(fmt.Sprintf("%s: this %v is a global, or part of a global's initial value, and is never freed; make it in the test", caller, t))
-	}
-}
-
-func hasPointers(t reflect.Type) bool {
-	switch kind := t.Kind(); kind {
-	case reflect.Array:
-		return t.Len() > 0 && hasPointers(t.Elem())
-	case reflect.Struct:
-		for f := range t.Fields() {
-			if hasPointers(f.Type) {
-				return true
-			}
-		}
-		return false
-	default:
-		return kind > reflect.Complex128
 	}
 }

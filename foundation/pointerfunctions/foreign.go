@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"reflect"
 	"unsafe"
+
+	"github.com/nibs/nibs/internal/hold"
 )
 
 // An Allocator supplies memory that Go's collector does not manage, such as
@@ -28,7 +30,7 @@ func StructIn[T comparable](allocator Allocator) Functions[*T] {
 	if t.Size() == 0 {
 		panic(fmt.Sprintf("pointerfunctions.StructIn: %v has size zero, so there is nothing to copy; use Strong", t))
 	}
-	if hasPointers(t) {
+	if !hold.PointerFree(t) {
 		panic(fmt.Sprintf("pointerfunctions.StructIn: %v contains pointers, which the collector can't see in foreign memory; use ByContent and WithCopyIn, or uintptr fields", t))
 	}
 	return copiedInto("pointerfunctions.StructIn", ByContent(Value[*T]()), allocator, func(p *T) int { return int(unsafe.Sizeof(*p)) })
@@ -56,19 +58,4 @@ func copiedInto[T any](caller string, f Functions[*T], allocator Allocator, size
 			allocator.Free(unsafe.Pointer(p), size(p))
 		}
 	})
-}
-
-func hasPointers(t reflect.Type) bool {
-	switch t.Kind() {
-	case reflect.Array:
-		return t.Len() > 0 && hasPointers(t.Elem())
-	case reflect.Struct:
-		for field := range t.Fields() {
-			if hasPointers(field.Type) {
-				return true
-			}
-		}
-		return false
-	}
-	return t.Kind() > reflect.Complex128
 }
