@@ -1,0 +1,194 @@
+package inspect
+
+import (
+	"fmt"
+	"maps"
+	"reflect"
+	"runtime"
+	"slices"
+	"unsafe"
+
+	"github.com/nibs/nibs/internal/heap"
+	"github.com/nibs/nibs/internal/hold"
+)
+
+// The search marks the heap as a collector with ephemerons would: it follows a
+// tie only once it has reached the tie's key. What stays unmarked lives only
+// because Go has none. Among those objects it draws each tie from its key, and the
+// ties on a cycle are the causes; the others merely hang from them.
+
+const pointerSize = unsafe.Sizeof(uintptr(0))
+
+// A tiedEdge is a pointer that waits for the key of its tie.
+type tiedEdge struct {
+	heap.Edge
+	tie *tie
+}
+
+// markAsEphemerons returns what it reached, and what still waits, by key.
+func (s *leakSearch) markAsEphemerons() (reached []bool, waiting map[heap.Object][]tiedEdge) {
+	tieAt, hasTies := make(map[uint64]*tie, len(s.ties)), make([]bool, s.Len())
+	for i, t := range s.ties {
+		if holder, ok := s.Find(uint64(t.Value)); ok && !t.Counted {
+			hasTies[holder] = true
+			for word := t.Value; word < t.Value+t.Size; word += pointerSize {
+				tieAt[uint64(word)] = &s.ties[i]
+			}
+		}
+	}
+
+	reached, waiting = make([]bool, s.Len()), make(map[heap.Object][]tiedEdge)
+	var unscanned []heap.Object
+	reach := func(o heap.Object) {
+		if !reached[o] {
+			reached[o], unscanned = true, append(unscanned, o)
+		}
+	}
+	for _, root := range s.Roots() {
+		reach(root.Object)
+	}
+	for len(unscanned) > 0 {
+		o := unscanned[len(unscanned)-1]
+		unscanned = unscanned[:len(unscanned)-1]
+		for _, e := range waiting[o] {
+			reach(e.To)
+		}
+		delete(waiting, o)
+		for e := range s.Edges(o) {
+			if hasTies[o] {
+				if t := tieAt[s.Address(o)+e.Offset]; t != nil {
+					if key, mortal := s.Find(uint64(t.Key)); mortal && !reached[key] {
+						waiting[key] = append(waiting[key], tiedEdge{e, t})
+						continue
+					}
+				}
+			}
+			reach(e.To)
+		}
+	}
+	return reached, waiting
+}
+
+// unreachedWeb returns the objects that only ties keep alive, and their web.
+func (s *leakSearch) unreachedWeb() (objects []heap.Object, w web) {
+	reached, waiting := s.markAsEphemerons()
+	objects = slices.Sorted(maps.Keys(waiting))
+	nodes := make(map[heap.Object]int, len(objects))
+	for node, key := range objects {
+		nodes[key] = node
+	}
+	for from := 0; from < len(objects); from++ {
+		var strands []strand
+		draw := func(e heap.Edge, t *tie) {
+			if reached[e.To] {
+				return
+			}
+			to, known := nodes[e.To]
+			if !known {
+				to, nodes[e.To], objects = len(objects), len(objects), append(objects, e.To)
+			}
+			strands = append(strands, strand{from, to, s.Address(e.From) + e.Offset, e.Pointer, t})
+		}
+		for _, e := range waiting[objects[from]] {
+			if reached[e.tie.collection] { // owned values outlast their collection
+				draw(e.Edge, e.tie)
+			}
+		}
+		for e := range s.Edges(objects[from]) {
+			draw(e, nil)
+		}
+		w = append(w, strands)
+	}
+	return objects, w
+}
+
+func (s *leakSearch) findPinned() {
+	if len(s.ties) == 0 {
+		return
+	}
+	objects, w := s.unreachedWeb()
+	component := w.components()
+	leakOf := make(map[Origin]int)
+	for _, strands := range w {
+		var counted *tie // the strands of one tie are adjacent
+		for _, first := range strands {
+			if first.tie == nil || first.tie == counted || component[first.from] != component[first.to] {
+				continue
+			}
+			counted = first.tie
+			origin := s.origins.of(first.tie.site)
+			if _, known := leakOf[origin]; !known {
+				kind, mend := diagnose(origin)
+				leakOf[origin] = len(s.leaks)
+				s.leaks = append(s.leaks, Leak{Kind: kind, Origin: origin, Mend: mend, Cycle: s.describePinned(w.cycleFrom(first, component), objects)})
+			}
+			s.leaks[leakOf[origin]].Count++
+		}
+	}
+}
+
+func diagnose(origin Origin) (kind LeakKind, mend string) {
+	switch origin.Kind {
+	case "association":
+		return PinnedOwner, "refer back to the owner with a collector.Weak or, for a policy without ownership, embed collector.Object in the owner"
+	case "notification":
+		return PinnedObserver, "have the handler use the observer that it is passed, and not capture it"
+	}
+	return PinnedEntry, "refer back to the key with a collector.Weak, or embed collector.Object in the key and use maptable.Ephemeron"
+}
+
+// describePinned carries types along a cycle from those of its ties, for as far
+// as declarations tell them.
+func (s *leakSearch) describePinned(cycle []strand, objects []heap.Object) (links []CycleLink) {
+	var (
+		t       reflect.Type // of what lies at address, or nil
+		address uint64
+	)
+	for _, step := range cycle {
+		if step.tie != nil {
+			if address = uint64(step.tie.Key); step.tie.site.Keys.Type.Kind() == reflect.Pointer {
+				t = step.tie.site.Keys.Type.Elem()
+			}
+		}
+		o := objects[step.from]
+		link := CycleLink{Address: address, Object: s.describeObject(o, t)}
+		var word reflect.Type // that holds the pointer
+		if step.tie != nil {
+			link.Via, word = s.describeTie(step.tie), step.tie.wordType(step.at)
+		} else if link.Via, word = fieldAt(t, step.at-address); link.Via == "" {
+			link.Via = fmt.Sprintf("the pointer at offset %d", step.at-s.Address(o))
+		} else {
+			link.Via = "field " + link.Via
+		}
+		links = append(links, link)
+		if t, address = nil, step.pointer; word != nil && word.Kind() == reflect.Pointer {
+			t = word.Elem()
+		}
+	}
+	return links
+}
+
+func (s *leakSearch) describeTie(t *tie) string {
+	origin := s.origins.of(t.site)
+	return fmt.Sprintf("its entry in the %s made at %s:%d", origin.Kind, baseName(origin.File), origin.Line)
+}
+
+// wordType returns the type of the word at an address in the value of t, or nil.
+func (t *tie) wordType(at uint64) reflect.Type {
+	if t.site.Values.Kind == hold.Boxed {
+		return reflect.PointerTo(t.site.Values.Type)
+	}
+	_, word := fieldAt(t.site.Values.Type, at-uint64(t.Value))
+	return word
+}
+
+func (s *leakSearch) describeObject(o heap.Object, t reflect.Type) string {
+	if t != nil {
+		return "*" + t.String()
+	}
+	code := uintptr(s.Word(o, 0))
+	if f := runtime.FuncForPC(code); f != nil && f.Entry() == code {
+		return "a closure of " + f.Name()
+	}
+	return fmt.Sprintf("an object of %d bytes", s.Size(o))
+}
