@@ -11,8 +11,11 @@
 // # Cost
 //
 // A question collects exhaustively, and then stops the world while the runtime
-// writes the whole heap to a file. PAUSE
-// A context can end a question before or after that pause, but not during it.
+// writes the whole heap to a file. On two cores, that pause was 0.1 s for a
+// million objects of 32 bytes, and a path took 0.35 s in all. Time, memory and
+// the file grow in step with the heap. A context can end a question before or
+// after the pause, but not during it.
+//
 // Questions may be asked from any goroutine, except in a finalizer or other
 // background hook, and take turns.
 //

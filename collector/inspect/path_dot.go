@@ -44,7 +44,7 @@ func drawPaths(paths []Path) string {
 			if s.last && s.Note != "" {
 				exit += "\n(" + s.Note + ")"
 			}
-			draw(from+" -> "+id, "label="+dotLabel(" "+exit))
+			draw(from+" -> "+id, "label="+dotLabel(" "+strings.ReplaceAll(exit, "; ", ";\n ")))
 			s.File = baseName(s.File)
 			from, exit = id, strings.Join(append([]string{s.exit()}, s.remarks()...), "\n ")
 		}
