@@ -35,4 +35,9 @@
 // a pointer to it, the answer names a likely frame and says "probably". For the
 // function and argument of a [runtime.AddCleanup], it says "root unknown" and
 // starts at the topmost holder.
+//
+// # Leaks and live collections
+//
+// [Leaks] finds the entries, associations and counted objects that keep
+// themselves alive. [Collections] lists the live collections, without a dump.
 package inspect

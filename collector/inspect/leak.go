@@ -65,7 +65,8 @@ func Leaks() (LeakReport, error) { return LeaksContext(context.Background()) }
 // An entry is reported only once nothing else holds its key, so drop your own
 // references first. The dump lacks the arguments of [runtime.AddCleanup]: a key
 // that is itself such an argument counts as held by nothing else.
-// So does a key that only registers, or an array or struct on a stack, hold.
+// So does a key that only registers, or an array or struct on a stack, hold. Such
+// a finding is early rather than wrong: its value does lead back to it.
 //
 // Retain cycles are followed through arc.Slot fields, the captures of a
 // blocks.Block, and counted values that an association or weak-keyed table owns
