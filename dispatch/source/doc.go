@@ -1,6 +1,6 @@
 // Package source turns events into calls of a handler on a dispatch queue.
 //
-//	t := source.NewTimer(q, func(ticks int) { redraw() })
+//	t := source.NewTimer(q, func(ticks uint64) { redraw() })
 //	t.Set(0, time.Second/60, 0)
 //	t.Activate()
 //	defer t.Cancel()
