@@ -1,0 +1,8 @@
+package source
+
+import (
+	"os"
+	"syscall"
+)
+
+func catchable(sig os.Signal) bool { return sig == os.Interrupt || sig == syscall.SIGTERM }
