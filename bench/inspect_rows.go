@@ -4,6 +4,7 @@ package main
 
 import (
 	"os"
+	"runtime"
 	"runtime/debug"
 
 	"github.com/nibs/nibs/collector"
@@ -15,7 +16,7 @@ func init() {
 		over := func(question func(collector.Weak[heapNode]) error) func(*meter, int) {
 			return func(m *meter, size int) {
 				farthest := plantHeap(size, fanOut)
-				defer func() { heapRoot = nil }()
+				defer func() { runtime.KeepAlive(heapRoot); heapRoot = nil }()
 				m.repeat(func() int {
 					if err := question(farthest); err != nil {
 						panic(err)
