@@ -12,6 +12,8 @@ require (
 	golang.org/x/sys v0.50.0
 )
 
+require github.com/fsnotify/fsnotify v1.10.1
+
 require (
 	github.com/maypok86/otter/v2 v2.4.0
 	go.yaml.in/yaml/v3 v3.0.5 // indirect
