@@ -22,7 +22,12 @@ type Data[T comparable] struct {
 // Merge adds value to the next event, and never waits for the handler. It
 // synchronizes before the call that gets that event. Values merged before
 // activation are kept, and those after cancellation are dropped.
-func (d *Data[T]) Merge(value T) { d.mergeValue(value) }
+func (d *Data[T]) Merge(value T) {
+	if d.mergeValue == nil {
+		panic(zeroSource)
+	}
+	d.mergeValue(value)
+}
 
 // NewAdd returns an inactive source that calls handler on q with the sum of the
 // values merged. The sum wraps around as T does.

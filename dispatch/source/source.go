@@ -47,6 +47,8 @@ const (
 	inTurn             // a turn is queued or running
 )
 
+const zeroSource = "source: the source is a zero value; make it with one of the New functions"
+
 func (s *Source[E]) has(anyOf state) bool { return s.state&anyOf != 0 }
 
 func (s *Source[E]) init(q *dispatch.Queue, k kind[E], handler func(E), options []Option) {
@@ -79,7 +81,7 @@ func (s *Source[E]) Activate() {
 func (s *Source[E]) activateAndUnlock() {
 	if s.kind == nil {
 		s.mu.Unlock()
-		panic("source: the source is a zero value; make it with one of the New functions")
+		panic(zeroSource)
 	}
 	if s.has(activated) {
 		s.mu.Unlock()
