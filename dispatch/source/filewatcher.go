@@ -29,11 +29,12 @@ type fileWatcher struct {
 
 	target string          // where path leads; empty while that is nowhere
 	route  map[string]bool // the entries that lead there
-	dirs   map[string]bool // the target's directories
+	dirs   map[string]bool // the target's directories; each one's parent is here too
 
-	absence    *time.Timer   // runs from when the target is lost
-	overflowed chan struct{} // holds at most one signal
-	drained    chan struct{} // closed when drainErrors is done
+	absence    *time.Timer      // runs from when the target is lost
+	mending    <-chan time.Time // not nil while mendDirs is due
+	overflowed chan struct{}    // holds at most one signal
+	drained    chan struct{}    // closed when drainErrors is done
 }
 
 // fileAbsenceGrace covers an editor that moves a file aside before it writes anew.
@@ -108,6 +109,8 @@ func (w *fileWatcher) run(ctx context.Context) {
 			if _, err := os.Stat(w.path); err != nil {
 				w.kind.source.report(missing)
 			}
+		case <-w.mending:
+			w.mendDirs()
 		case <-w.overflowed:
 			w.retarget()
 			w.kind.missed(ErrFileOverflow)
@@ -212,70 +215,4 @@ func (w *fileWatcher) watch(dir string) error {
 		return fileError(dir, err)
 	}
 	return nil
-}
-
-// watchDirs watches root if it is a directory, and for a tree those below it. It
-// reads each only once it is watched, calls found with the entries, and returns
-// the first failure.
-func (w *fileWatcher) watchDirs(root string, found func(path string)) (failure error) {
-	filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && path != root {
-			found(path)
-		}
-		if err == nil && entry.IsDir() {
-			if path != root && !w.kind.recursive {
-				return fs.SkipDir
-			}
-			w.dirs[path] = true
-			err = w.watch(path)
-		}
-		if failure == nil && !fileIsGone(err) {
-			failure = err
-		}
-		return nil
-	})
-	return failure
-}
-
-// updateDirs follows the arrival or departure of path in a tree. The event may be
-// old, so what is there now decides.
-func (w *fileWatcher) updateDirs(path string, op FileOp) {
-	switch {
-	case !w.dirs[path]:
-	case op&FileRenamed != 0:
-		for dir := range w.dirs {
-			if _, ok := fileWithin(path, dir); ok {
-				w.unwatch(dir)
-			}
-		}
-		w.rewatchMoved()
-	case op&FileRemoved != 0:
-		w.unwatch(path)
-	}
-	w.check(w.watchDirs(path, w.postCreated))
-}
-
-func (w *fileWatcher) unwatch(dir string) {
-	w.notify.Remove(dir) // fails only if the watch has gone by itself
-	delete(w.dirs, dir)
-}
-
-// rewatchMoved mends a directory that was found at its new path while it was
-// still watched under the old one. fsnotify takes the two for one watch, which
-// has just ended.
-func (w *fileWatcher) rewatchMoved() {
-	watched := map[string]bool{}
-	for _, dir := range w.notify.WatchList() {
-		watched[dir] = true
-	}
-	for dir := range w.dirs {
-		if !watched[dir] && isFileDir(dir) {
-			w.check(w.watch(dir))
-		}
-	}
-}
-
-func isFileDir(path string) bool {
-	info, err := os.Lstat(path)
-	return err == nil && info.IsDir()
 }
