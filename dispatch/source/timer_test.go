@@ -57,9 +57,9 @@ func TestTimerCountsMissedTicks(t *testing.T) {
 			}
 			timer.Set(10, 10, 0)
 			suspend()
-			time.Sleep(55)
+			time.Sleep(55 * time.Nanosecond)
 			resume()
-			time.Sleep(10)
+			time.Sleep(10 * time.Nanosecond)
 			assert.Equal(t, []tickCall{{55, 5}, {60, 1}}, calls.take(), held)
 		})
 	}
@@ -109,7 +109,7 @@ func TestSettingATimerForgetsPendingTicks(t *testing.T) {
 		timer, calls := journalledTimer(t, q)
 		q.Suspend()
 		timer.Set(1, 1, 0)
-		time.Sleep(50)
+		time.Sleep(50 * time.Nanosecond)
 		timer.Reset(50)
 		q.Resume()
 		time.Sleep(time.Hour)
@@ -166,11 +166,11 @@ func TestActiveTimerOutlivesItsHandle(t *testing.T) {
 		var ticks journal[uint64]
 		timer := source.NewTimer(dispatch.NewSerial("dropped"), ticks.add, source.WithContext(t.Context()))
 		timer.Set(10, 10, 0)
-		time.Sleep(25)
+		time.Sleep(25 * time.Nanosecond)
 		assert.Empty(t, ticks.take())
 		timer.Activate()
 		runtime.GC()
-		time.Sleep(10)
+		time.Sleep(10 * time.Nanosecond)
 		assert.Equal(t, []uint64{2, 1}, ticks.take())
 	})
 }
