@@ -15,6 +15,8 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
+
+	"github.com/nibs/nibs/internal/sweep"
 )
 
 // ErrFreed is what [About] returns for an object that is gone.
@@ -28,18 +30,18 @@ var turn = make(chan struct{}, 1)
 // is valid until ask returns, and is for one goroutine. Ask must not call With
 // or About.
 func With(ctx context.Context, ask func(*Graph) error) error {
-	return afterCollection(ctx, func() error { return withDump(ctx, ask) })
+	return afterCollection(ctx, func(dumped func()) error { return withDump(ctx, dumped, ask) })
 }
 
 // About is [With] for a question about one object. Locate returns the object's
 // address, or zero once it is gone; then the result is [ErrFreed], if possible
 // without a dump.
 func About(ctx context.Context, locate func() uintptr, ask func(g *Graph, address uint64) error) error {
-	return afterCollection(ctx, func() error {
+	return afterCollection(ctx, func(dumped func()) error {
 		if locate() == 0 {
 			return ErrFreed
 		}
-		return withDump(ctx, func(g *Graph) error {
+		return withDump(ctx, dumped, func(g *Graph) error {
 			// Objects don't move, so one that is here now was here in the dump.
 			address := locate()
 			if address == 0 {
@@ -50,7 +52,9 @@ func About(ctx context.Context, locate func() uintptr, ask func(g *Graph, addres
 	})
 }
 
-func afterCollection(ctx context.Context, question func() error) error {
+// afterCollection keeps the sweeper still until the question calls dumped, or its
+// frames would show as holding whatever entry it had reached.
+func afterCollection(ctx context.Context, question func(dumped func()) error) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
@@ -60,18 +64,21 @@ func afterCollection(ctx context.Context, question func() error) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	}
+	resume := sweep.Pause()
+	defer resume()
 	runtime.GC()
-	return question()
+	return question(resume)
 }
 
 // writeDump is a variable so that tests can damage the dump.
 var writeDump = func(f *os.File) { debug.WriteHeapDump(f.Fd()) }
 
-func withDump(ctx context.Context, ask func(*Graph) error) error {
+func withDump(ctx context.Context, dumped func(), ask func(*Graph) error) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
 	dump, release, err := take()
+	dumped()
 	if err != nil {
 		return fmt.Errorf("heap dump: %w", err)
 	}

@@ -42,13 +42,6 @@ func (g *Graph) PathAvoiding(o Object, cut func(Edge) bool) (path Path, ok bool)
 	return path, ok
 }
 
-// PathFrom returns the hops of a shortest path from one object to another,
-// without the edges for which cut returns true, or nil if there is none.
-func (g *Graph) PathFrom(from, to Object, cut func(Edge) bool) []Hop {
-	path, _ := g.newSearch(to, cut).from([]Root{{Object: from}})
-	return path.Hops
-}
-
 // Referrers counts the pointers to o from roots and other objects, and yields a
 // path that ends with each. Those from objects that only o keeps alive come last.
 func (g *Graph) Referrers(o Object) (count int, paths iter.Seq[Path]) {

@@ -66,16 +66,6 @@ func (g *Graph) Mark(cut func(Edge) bool) Set {
 	return w.Set
 }
 
-// MarkFrom is [Graph.Mark] from the given objects instead of the roots.
-func (g *Graph) MarkFrom(objects []Object, cut func(Edge) bool) Set {
-	w := g.newWalk(cut)
-	for _, o := range objects {
-		w.reach(o)
-	}
-	w.spread()
-	return w.Set
-}
-
 // without returns o and the objects that can be reached other than through it.
 func (g *Graph) without(o Object) Set {
 	w := g.newWalk(nil)

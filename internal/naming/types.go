@@ -139,4 +139,9 @@ func (p *program) alignment(t *goType) uint64 {
 var directories = regexp.MustCompile(`(?:[\w.~%-]+/)+`)
 
 // short drops the directories from the import paths in a name.
-func short(name string) string { return directories.ReplaceAllString(name, "") }
+func short(name string) string {
+	if !strings.Contains(name, "/") {
+		return name
+	}
+	return directories.ReplaceAllString(name, "")
+}

@@ -102,6 +102,13 @@ func backgroundPass() {
 // traceName labels passes in execution traces.
 const traceName = "nibs.sweep"
 
+// Pause waits for the pass under way and holds off others until resume is first
+// called. The caller must run no user code meanwhile.
+func Pause() (resume func()) {
+	passMu.Lock()
+	return sync.OnceFunc(passMu.Unlock)
+}
+
 // run sweeps everything registered. The caller holds passMu.
 func (p *Pass) run() {
 	defer trace.StartRegion(context.Background(), traceName).End()
