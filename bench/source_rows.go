@@ -1,6 +1,7 @@
 package main
 
 import (
+	"sync"
 	"time"
 
 	"github.com/nibs/nibs/dispatch"
@@ -114,14 +115,15 @@ func scattered(i int, span time.Duration) time.Duration {
 }
 
 func firingTimers(m *meter, open func() timerStarter, size int) {
-	left := newCountdown()
-	start := open()(left.tick)
+	var left sync.WaitGroup // the runtime's timers fire side by side
+	start := open()(left.Done)
 	m.repeat(func() int {
-		return left.await(size, func() {
-			for i := range size {
-				start(scattered(i, 10*time.Millisecond))
-			}
-		})
+		left.Add(size)
+		for i := range size {
+			start(scattered(i, 10*time.Millisecond))
+		}
+		left.Wait()
+		return size
 	})
 }
 
