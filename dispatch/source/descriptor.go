@@ -37,8 +37,9 @@ func NewReadable(q *dispatch.Queue, conn syscall.Conn, handler func(available in
 // called again for as long as there is room, so suspend the source while there
 // is nothing to write.
 //
-// When nothing can be written any more, the source ends with an error that wraps
-// [io.ErrClosedPipe]. In all else it is like [NewReadable].
+// When the reader has gone, the source ends with an error that wraps
+// [io.ErrClosedPipe]. A socket that is only half closed still shows room, so
+// cancel the source when a write fails. In all else it is like [NewReadable].
 func NewWritable(q *dispatch.Queue, conn syscall.Conn, handler func(room int, err error), options ...Option) *Source[int] {
 	return newDescriptorSource(q, conn, writing, handler, options)
 }

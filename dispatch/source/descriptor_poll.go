@@ -25,11 +25,23 @@ const closedCheckInterval = 250 * time.Millisecond
 func (k *descriptorKind) startWatching() error {
 	var bell doorbell
 	err := k.control(func(fd int) (err error) {
+		if err = mustBeOpenFor(k.direction == reading, fd); err != nil {
+			return err
+		}
 		bell, err = newDescriptorDoorbell(fd, k.direction)
 		return err
 	})
 	if err == nil {
 		k.source.spawn(func(ctx context.Context) { k.source.end(k.failure(k.watch(ctx, bell))) })
+	}
+	return err
+}
+
+// mustBeOpenFor refuses the wrong end of a pipe, which would never be ready.
+func mustBeOpenFor(reads bool, fd int) error {
+	flags, err := unix.FcntlInt(uintptr(fd), unix.F_GETFL, 0)
+	if mode := flags & unix.O_ACCMODE; err == nil && mode != unix.O_RDWR && (mode == unix.O_RDONLY) != reads {
+		return fmt.Errorf("it is open only for the other direction: %w", unix.EBADF)
 	}
 	return err
 }

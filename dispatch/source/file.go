@@ -68,7 +68,8 @@ var ErrFileOverflow = errors.New("source: file changes overflowed the system's q
 //
 // The system does not report mounts, unmounts, or changes that another machine
 // makes. Only on Linux is the move of a directory above path's parent seen. There
-// each active source takes an inotify instance, of which a user often has 128.
+// each active source takes an inotify instance, of which a user often has 128,
+// and hears of the changes in all directories above path, so a busy one costs CPU.
 func NewFile(q *dispatch.Queue, path string, handler func(FileChanges, error), options ...Option) *Source[FileChanges] {
 	return newFileSource(q, &fileKind{path: path}, handler, options)
 }

@@ -108,6 +108,8 @@ func (w *fileWatcher) run(ctx context.Context) {
 		case <-w.absence.C:
 			if _, err := os.Stat(w.path); err != nil {
 				w.kind.source.report(missing)
+			} else if w.target == "" { // it may go again before we hear that it is back
+				w.absence.Reset(fileAbsenceGrace)
 			}
 		case <-w.mending:
 			w.mendDirs()
@@ -192,7 +194,9 @@ func (w *fileWatcher) watchRoute() (string, error) {
 	target, err := resolveFilePath(w.path, func(entry string, turn bool) {
 		w.route[entry] = true
 		if turn || runtime.GOOS == "linux" {
-			parentErr = w.watch(filepath.Dir(entry))
+			if parentErr = w.watch(filepath.Dir(entry)); !errors.Is(parentErr, fs.ErrPermission) {
+				w.check(parentErr)
+			}
 		}
 	})
 	if err != nil {

@@ -18,6 +18,8 @@ func ExampleNewMemoryPressure() {
 		images.Store(id, new(image))
 	}
 
+	collector.CollectExhaustively() // so that the first reading counts them all
+
 	handled := make(chan struct{})
 	pressure := source.NewMemoryPressure(dispatch.NewSerial("memory"), func(level source.MemoryPressure) {
 		switch level {

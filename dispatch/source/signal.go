@@ -14,7 +14,7 @@ import (
 // that sig has come since its last call. The count is a lower bound: the system
 // and the runtime merge signals that follow each other closely.
 //
-// From activation until [Source.Done], sig lacks its default action. That returns
+// From activation until cancellation, sig lacks its default action. That returns
 // once no source and no user of [signal.Notify] wants sig. Any number of sources
 // may watch one signal, but [signal.Ignore] and [signal.Reset] cut them all off.
 //
