@@ -152,9 +152,11 @@ func (q *Queue) BarrierAsync(task func()) {
 	q.unlock()
 }
 
+const nilTask = "dispatch: the task is nil; give a function"
+
 func mustBeTask(task func()) {
 	if task == nil {
-		panic("dispatch: the task is nil; give a function")
+		panic(nilTask)
 	}
 }
 

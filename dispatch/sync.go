@@ -51,7 +51,7 @@ func SyncValue[T any](q *Queue, task func() (T, error)) (T, error) {
 // SyncValueContext is [Queue.SyncContext] for a task with results.
 func SyncValueContext[T any](ctx context.Context, q *Queue, task func() (T, error)) (value T, err error) {
 	if task == nil {
-		mustBeTask(nil)
+		panic(nilTask)
 	}
 	if waitErr := q.SyncContext(ctx, func() { value, err = task() }); waitErr != nil {
 		return value, waitErr

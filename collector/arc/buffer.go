@@ -74,9 +74,7 @@ func (b *Buffer) Bytes() []byte {
 
 // Dealloc is for the last release to call.
 func (b *Buffer) Dealloc() {
-	if dyingHere(&b.count) == nil {
-		panic("arc: Buffer.Dealloc is called directly; call Release instead")
-	}
+	mustBeDying("Buffer.Dealloc", &b.count)
 	pages := b.memory.pages
 	if b.memory = (foreignMemory{}); pages == nil {
 		return

@@ -164,3 +164,11 @@ func mustBeAlive(call string, c *header.Count) {
 		panic(misuse(call, c))
 	}
 }
+
+// mustBeDying guards a Dealloc method, which has to be exported, against callers
+// other than the last release.
+func mustBeDying(method string, c *header.Count) {
+	if dyingHere(c) == nil {
+		panic(fmt.Sprintf("arc: %s is called directly; call Release instead", method))
+	}
+}

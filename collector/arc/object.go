@@ -56,10 +56,7 @@ func surelyNotNil[P Pointer](p P) bool {
 
 // New returns a zero T with a count of 1. It compiles only if T embeds [Object];
 // leave P to be inferred.
-func New[T any, P interface {
-	*T
-	Counted
-}]() *T {
+func New[T any, P pointerTo[T]]() *T {
 	class := classOf[T]()
 	object := new(T)
 	c := (*header.Count)(unsafe.Add(unsafe.Pointer(object), class.Offset))

@@ -128,9 +128,7 @@ func (a *Adopted[T]) Value() T {
 
 // Dealloc is for the last release to call.
 func (a *Adopted[T]) Dealloc() {
-	if dyingHere(&a.count) == nil {
-		panic("arc: Dealloc is called directly; call Release instead")
-	}
+	mustBeDying("Dealloc", &a.count)
 	var zero T
 	defer func() { a.value, a.free = zero, nil }()
 	a.free(a.value)
