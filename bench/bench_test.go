@@ -71,15 +71,15 @@ func TestEveryRowRuns(t *testing.T) {
 func TestCommandRunsContendersInTurn(t *testing.T) {
 	var report, progress strings.Builder
 	args := strings.Fields("-run ^strong-int-hit/size=1000$ -count 2 -time 1ms")
-	require.NoError(t, command(args, &report, &progress))
+	require.NoError(t, command(t.Context(), args, &report, &progress))
 	assert.Regexp(t, `(?s)1/4.*=nibs.*2/4.*=xsync.*3/4.*=nibs.*4/4.*=xsync`, progress.String())
-	assert.Regexp(t, `\| strong-int-hit \| 1000 \| ns/op \| [\d.]+ \| xsync [\d.]+ \| [\d.]+× \| 1× best \|`, report.String())
+	assert.Regexp(t, `\| strong-int-hit \| 1000 \| time/op \| [\d.]+ .s \| xsync [\d.]+ .s \| [\d.]+× \| 1× best \|`, report.String())
 }
 
 func TestCommandWritesProfile(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "cpu.out")
 	args := append(strings.Fields("-run strong-int-hit -size 10 -impl nibs -time 1ms -cpuprofile"), path)
-	require.NoError(t, command(args, io.Discard, io.Discard))
+	require.NoError(t, command(t.Context(), args, io.Discard, io.Discard))
 	profile, err := os.ReadFile(path)
 	require.NoError(t, err)
 	assert.NotEmpty(t, profile)
@@ -93,6 +93,6 @@ func TestCommandRefusesBadSelections(t *testing.T) {
 		"-count -1":           "positive",
 		"weak-key-hit":        "-run",
 	} {
-		assert.ErrorContains(t, command(strings.Fields(args), io.Discard, io.Discard), want, args)
+		assert.ErrorContains(t, command(t.Context(), strings.Fields(args), io.Discard, io.Discard), want, args)
 	}
 }

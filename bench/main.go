@@ -5,24 +5,29 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"flag"
 	"fmt"
 	"io"
 	"os"
+	"os/signal"
 	"regexp"
+	"syscall"
 	"time"
 )
 
 func main() {
 	serveJob()
-	if err := command(os.Args[1:], os.Stdout, os.Stderr); err != nil {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	if err := command(ctx, os.Args[1:], os.Stdout, os.Stderr); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
 }
 
-func command(args []string, stdout, stderr io.Writer) error {
+func command(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 	var (
 		choice  selection
 		options runOptions
@@ -35,6 +40,9 @@ func command(args []string, stdout, stderr io.Writer) error {
 	flags.IntVar(&options.count, "count", 0, "measurements behind each median (default 3, or 1 for a steady row)")
 	flags.DurationVar(&options.budget, "time", 200*time.Millisecond, "least time per measurement")
 	flags.StringVar(&options.cpuProfile, "cpuprofile", "", "write a CPU profile of one contender on one row to this `file`")
+	benchstatPath := flags.String("benchstat", "", "write every measurement to this `file`, as benchstat reads it")
+	csvPath := flags.String("csv", "", "write every measurement to this `file`, as CSV")
+	worstFirst := flags.Bool("sort", false, "sort the report by ratio over target, worst first")
 	list := flags.Bool("list", false, "list the selected rows and their contenders, and run nothing")
 	flags.Parse(args)
 
@@ -55,10 +63,17 @@ func command(args []string, stdout, stderr io.Writer) error {
 		return errors.New("-cpuprofile takes one row, size and contender: narrow -run, -size and -impl")
 	}
 
+	results, err := newRecorder(*benchstatPath, *csvPath)
+	if err != nil {
+		return err
+	}
 	// What was measured before a failure is still worth printing.
-	outcomes, err := runTrials(trials, options, stderr)
+	outcomes, err := runTrials(&runner{ctx: ctx, progress: stderr, recorder: results}, trials, options)
+	if *worstFirst {
+		sortWorstFirst(outcomes)
+	}
 	writeReport(stdout, outcomes)
-	return err
+	return errors.Join(err, results.close())
 }
 
 func compileInto(re **regexp.Regexp) func(string) error {

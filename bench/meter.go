@@ -7,9 +7,7 @@ import (
 	"time"
 )
 
-// A unit names a figure, as benchstat spells it. Less is better in all of them.
-type unit string
-
+// The units of the rows. Less is better in all of them.
 const (
 	wallTime    unit = "ns/op"
 	cpuTime     unit = "cpu-ns/op" // of the whole process: the GC and background work count
@@ -21,8 +19,6 @@ const (
 
 	peakGoroutines unit = "goroutines/core"
 )
-
-type figures map[unit]float64
 
 // A meter tells a workload how long to go on, and adds up what it measures.
 type meter struct {

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"io"
+	"regexp"
 	"runtime"
 	"strings"
 )
@@ -12,8 +13,7 @@ func writeReport(w io.Writer, outcomes []outcome) {
 	if len(outcomes) == 0 {
 		return
 	}
-	fmt.Fprintf(w, "%s, %s/%s, GOMAXPROCS=%d. Figures are medians; a ratio is the peer's figure over that of nibs.\n\n",
-		runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.GOMAXPROCS(0))
+	fmt.Fprintf(w, "%s. Figures are medians; a ratio is the peer's figure over that of nibs.\n\n", platform())
 	line := func(cells ...string) { fmt.Fprintf(w, "| %s |\n", strings.Join(cells, " | ")) }
 	line("Row", "Size", "Unit", "nibs", "Peers", "Ratio", "Target", "Verdict")
 	line("---", "--:", "---", "--:", "---", "--:", "---", "---")
@@ -21,13 +21,13 @@ func writeReport(w io.Writer, outcomes []outcome) {
 		var own string
 		var peers []string
 		for _, c := range o.contenders {
-			if figure := formatFigure(o.median(c, o.unit)); c.role == ours {
+			if figure := o.unit.format(o.median(c, o.unit)); c.role == ours {
 				own = figure
 			} else {
-				peers = append(peers, c.name+" "+figure)
+				peers = append(peers, markdownText(c.name)+" "+figure)
 			}
 		}
-		left := []string{o.name, fmt.Sprint(o.size), string(o.unit), own, strings.Join(peers, ", ")}
+		left := []string{markdownText(o.name), fmt.Sprint(o.size), o.unit.quantity(), own, strings.Join(peers, ", ")}
 		for _, right := range verdictCells(o) {
 			line(append(left, right...)...)
 			clear(left)
@@ -37,12 +37,15 @@ func writeReport(w io.Writer, outcomes []outcome) {
 
 // verdictCells returns the ratio, target and verdict cells of at least one line.
 func verdictCells(o outcome) (lines [][]string) {
-	for _, judge := range o.targets {
-		if v, ok := judge(o); ok && v.met {
-			lines = append(lines, []string{v.got, v.want, "met"})
-		} else if ok {
-			lines = append(lines, []string{v.got, v.want, "**miss**"})
+	for _, v := range o.verdicts() {
+		word := "**miss**"
+		if v.met {
+			word = "met"
 		}
+		if v.noisy {
+			word += ", within noise"
+		}
+		lines = append(lines, []string{v.got, markdownText(v.want), word})
 	}
 	if lines == nil {
 		return [][]string{{"", "", ""}}
@@ -50,12 +53,13 @@ func verdictCells(o outcome) (lines [][]string) {
 	return lines
 }
 
-func formatFigure(figure float64) string {
-	switch {
-	case figure >= 100:
-		return fmt.Sprintf("%.0f", figure)
-	case figure >= 10:
-		return fmt.Sprintf("%.1f", figure)
-	}
-	return fmt.Sprintf("%.2f", figure)
+func platform() string {
+	return fmt.Sprintf("%s, %s/%s, GOMAXPROCS=%d", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.GOMAXPROCS(0))
+}
+
+var markup = regexp.MustCompile("[][\\\\|*_`<>&~$]")
+
+// markdownText keeps a name from being read as markup, or from ending its cell or line.
+func markdownText(name string) string {
+	return markup.ReplaceAllString(strings.Join(strings.Fields(name), " "), `\$0`)
 }

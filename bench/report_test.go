@@ -28,18 +28,21 @@ func TestTargets(t *testing.T) {
 		target target
 		want   verdict
 	}{
-		{timesUsual(15), verdict{"15.00×", "15× usual", true}},
-		{timesExpert(2), verdict{"1.90×", "2× expert", false}},
-		{timesBest(2), verdict{"1.90×", "2× best", false}},
-		{timesBest(1 / 0.6), verdict{"1.90×", "1.67× best", true}},
-		{timesPeer(8, "usual"), verdict{"15.00×", "8× usual", true}},
-		{atMost(10, wallTime), verdict{"10.0 ns/op", "at most 10 ns/op", true}},
-		{atMost(9, wallTime), verdict{"10.0 ns/op", "at most 9 ns/op", false}},
-		{under(11, wallTime), verdict{"10.0 ns/op", "under 11 ns/op", true}},
-		{under(10, wallTime), verdict{"10.0 ns/op", "under 10 ns/op", false}},
+		{timesUsual(15), verdict{"15.00×", "15× usual", true, true, 1}},
+		{timesExpert(2), verdict{"1.90×", "2× expert", false, true, 0.95}},
+		{timesExpert(3), verdict{"1.90×", "3× expert", false, false, 1.9 / 3}},
+		{timesBest(2), verdict{"1.90×", "2× best", false, true, 0.95}},
+		{timesBest(1 / 0.6), verdict{"1.90×", "1.67× best", true, true, 1.14}},
+		{timesPeer(0.1, "usual"), verdict{"15.00×", "0.1× usual", true, false, 150}},
+		{atMost(10, wallTime), verdict{"10.0 ns", "at most 10.0 ns", true, true, 1}},
+		{atMost(9, wallTime), verdict{"10.0 ns", "at most 9.00 ns", false, true, 0.9}},
+		{under(1000, wallTime), verdict{"10.0 ns", "under 1.00 µs", true, false, 100}},
+		{under(10, wallTime), verdict{"10.0 ns", "under 10.0 ns", false, true, 1}},
 	} {
 		got, ok := test.target(o)
 		assert.True(t, ok)
+		assert.InDelta(t, test.want.margin, got.margin, 1e-9)
+		got.margin = test.want.margin
 		assert.Equal(t, test.want, got)
 	}
 }
@@ -53,9 +56,40 @@ func TestReportJudgesOnlyWhatRan(t *testing.T) {
 		outcomeOf(map[role][]float64{expert: {20}}, targets...),
 	})
 	assert.Contains(t, report.String(), `
-| work | 10 | ns/op | 5.00 | usual 500, expert 8.00 | 100.00× | 15× usual | met |
+| work | 10 | time/op | 5.00 ns | usual 500 ns, expert 8.00 ns | 100.00× | 15× usual | met |
 |  |  |  |  |  | 1.60× | 2× expert | **miss** |
-| work | 10 | ns/op | 5.00 | expert 20.0 | 4.00× | 2× expert | met |
-| work | 10 | ns/op |  | expert 20.0 |  |  |  |
+| work | 10 | time/op | 5.00 ns | expert 20.0 ns | 4.00× | 2× expert | met |
+| work | 10 | time/op |  | expert 20.0 ns |  |  |  |
 `)
+}
+
+func TestNarrowMissStaysAMiss(t *testing.T) {
+	o := outcomeOf(map[role][]float64{ours: {990, 1000, 1010}, expert: {998, 998, 998}}, timesBest(1))
+	assert.Equal(t, [][]string{{"0.998×", "1× best", "**miss**, within noise"}}, verdictCells(o))
+}
+
+func TestSortWorstFirst(t *testing.T) {
+	against := func(peer float64, targets ...target) outcome {
+		return outcomeOf(map[role][]float64{ours: {10}, expert: {peer}}, targets...)
+	}
+	outcomes := []outcome{against(1), against(11, timesBest(1)), against(9, timesBest(1)), against(50, timesBest(1), timesBest(10))}
+	sortWorstFirst(outcomes)
+	var peers []float64
+	for _, o := range outcomes {
+		peers = append(peers, o.median(o.contenders[1], wallTime))
+	}
+	assert.Equal(t, []float64{50, 9, 11, 1}, peers)
+}
+
+func TestFiguresReadWell(t *testing.T) {
+	assert.Equal(t, "263 ms", worstTime.describe(263392773))
+	assert.Equal(t, "1.00 µs", cpuTime.describe(999.7))
+	assert.Equal(t, "4000 s", wallTime.describe(4e12))
+	assert.Equal(t, "-1.50 kB", heapBytes.describe(-1500))
+	assert.Equal(t, "1200 allocs/op", allocations.describe(1200))
+	assert.Equal(t, "cpu-time/op", cpuTime.quantity())
+}
+
+func TestMarkdownText(t *testing.T) {
+	assert.Equal(t, `a\|b \<i\> \*\[c\]\\`, markdownText("a|b\n<i> *[c]\\"))
 }

@@ -2,7 +2,9 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"log"
@@ -29,29 +31,52 @@ func (o runOptions) repeats(r row) int {
 
 // runTrials lets a trial's contenders take turns, so that a change in the
 // machine's load falls on them all.
-func runTrials(trials []trial, options runOptions, progress io.Writer) ([]outcome, error) {
-	total, done := 0, 0
+func runTrials(r *runner, trials []trial, options runOptions) ([]outcome, error) {
 	for _, t := range trials {
-		total += options.repeats(t.row) * len(t.contenders)
+		r.total += options.repeats(t.row) * len(t.contenders)
 	}
 	var outcomes []outcome
 	for _, t := range trials {
 		samples := map[string][]figures{}
-		for range options.repeats(t.row) {
+		for round := range options.repeats(t.row) {
 			for _, c := range t.contenders {
-				done++
-				fmt.Fprintf(progress, "[%d/%d] %s/impl=%s ", done, total, t, c)
-				sample, err := job{t.name, c.name, t.size, options.budget, options.cpuProfile}.spawn(progress)
+				rec := record{name: t.name, labels: []label{{"size", fmt.Sprint(t.size)}, {"impl", c.name}}, round: round + 1}
+				sample, err := r.measure(job{t.name, c.name, t.size, options.budget, options.cpuProfile}, rec, t.unit)
 				if err != nil {
-					return outcomes, fmt.Errorf("%s/impl=%s: %w", t, c, err)
+					return outcomes, err
 				}
-				fmt.Fprintln(progress, formatFigure(sample[t.unit]), t.unit)
 				samples[c.name] = append(samples[c.name], sample)
 			}
 		}
 		outcomes = append(outcomes, outcome{t, samples})
 	}
 	return outcomes, nil
+}
+
+// A runner does jobs one after another, shows its progress and records the figures.
+type runner struct {
+	ctx         context.Context
+	progress    io.Writer
+	recorder    *recorder
+	done, total int
+}
+
+var errInterrupted = errors.New("interrupted: the results so far are kept")
+
+// measure does j and records it as rec. The progress line ends with the figure in the unit shown.
+func (r *runner) measure(j job, rec record, shown unit) (figures, error) {
+	r.done++
+	fmt.Fprintf(r.progress, "[%d/%d] %s ", r.done, r.total, rec)
+	var err error
+	if rec.figures, err = j.spawn(r.ctx, r.progress); err != nil {
+		fmt.Fprintln(r.progress)
+		if r.ctx.Err() != nil {
+			return nil, errInterrupted
+		}
+		return nil, fmt.Errorf("%s: %w", rec, err)
+	}
+	fmt.Fprintln(r.progress, shown.describe(rec.figures[shown]))
+	return rec.figures, r.recorder.write(rec)
 }
 
 // A job is one measurement. It goes to a new copy of this program in
@@ -65,7 +90,7 @@ type job struct {
 
 const jobVariable = "NIBS_BENCH_JOB"
 
-func (j job) spawn(stderr io.Writer) (figures, error) {
+func (j job) spawn(ctx context.Context, stderr io.Writer) (figures, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return nil, err
@@ -74,7 +99,7 @@ func (j job) spawn(stderr io.Writer) (figures, error) {
 	if err != nil {
 		return nil, err
 	}
-	child := exec.Command(self)
+	child := exec.CommandContext(ctx, self)
 	child.Env = append(os.Environ(), jobVariable+"="+string(request))
 	child.Stderr = stderr
 	reply, err := child.Output()

@@ -1,9 +1,11 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 )
 
 // An outcome is a trial's measurements, by contender name.
@@ -12,24 +14,29 @@ type outcome struct {
 	samples map[string][]figures
 }
 
-func (o outcome) median(c contender, u unit) float64 {
+// A spread sums up the rounds of one measurement.
+type spread struct{ least, median, most float64 }
+
+func spreadOf(samples []figures, u unit) spread {
 	var values []float64
-	for _, sample := range o.samples[c.name] {
+	for _, sample := range samples {
 		values = append(values, sample[u])
 	}
 	slices.Sort(values)
-	return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
+	n := len(values)
+	return spread{values[0], (values[(n-1)/2] + values[n/2]) / 2, values[n-1]}
 }
 
-// best returns the least median among the contenders that play one of roles, if any ran.
-func (o outcome) best(u unit, roles ...role) (figure float64, ok bool) {
-	figure = math.Inf(1)
+func (o outcome) median(c contender, u unit) float64 { return spreadOf(o.samples[c.name], u).median }
+
+// best returns the figures with the least median among the contenders that play one of roles, if any ran.
+func (o outcome) best(u unit, roles ...role) (best spread, ok bool) {
 	for _, c := range o.contenders {
-		if slices.Contains(roles, c.role) {
-			figure, ok = min(figure, o.median(c, u)), true
+		if s := spreadOf(o.samples[c.name], u); slices.Contains(roles, c.role) && (!ok || s.median < best.median) {
+			best, ok = s, true
 		}
 	}
-	return figure, ok
+	return best, ok
 }
 
 // A target judges an outcome, unless the contenders that it needs did not run.
@@ -37,7 +44,9 @@ type target func(outcome) (v verdict, ok bool)
 
 type verdict struct {
 	got, want string
-	met       bool
+	met       bool    // by the medians alone
+	noisy     bool    // some of the rounds say otherwise
+	margin    float64 // 1 is just on target, and less is worse
 }
 
 // timesUsual wants the best usual peer's figure to be at least factor times ours.
@@ -63,11 +72,37 @@ func times(factor float64, label string, peers ...role) target {
 	return func(o outcome) (verdict, bool) {
 		own, ownRan := o.best(o.unit, ours)
 		peer, peerRan := o.best(o.unit, peers...)
+		ratio := ratioOf(peer.median, own.median)
 		return verdict{
-			got:  fmt.Sprintf("%.2f×", peer/own),
-			want: fmt.Sprintf("%.3g× %s", factor, label),
-			met:  peer >= factor*own,
+			got:    formatRatio(ratio, factor),
+			want:   fmt.Sprintf("%.3g× %s", factor, label),
+			met:    peer.median >= factor*own.median,
+			noisy:  (peer.least >= factor*own.most) != (peer.most >= factor*own.least),
+			margin: ratio / factor,
 		}, ownRan && peerRan
+	}
+}
+
+// ratioOf copes with figures of nothing, and with weighings that came out below it.
+func ratioOf(peer, own float64) float64 {
+	switch {
+	case peer == own:
+		return 1
+	case own > 0:
+		return peer / own
+	case peer > own:
+		return math.Inf(1)
+	}
+	return 0
+}
+
+// formatRatio takes more digits where rounding would carry a ratio across its target.
+func formatRatio(ratio, target float64) string {
+	for digits := 2; ; digits++ {
+		text := strconv.FormatFloat(ratio, 'f', digits, 64)
+		if shown, _ := strconv.ParseFloat(text, 64); (shown < target) == (ratio < target) {
+			return text + "×"
+		}
 	}
 }
 
@@ -85,12 +120,36 @@ func bounded(relation string, limit float64, u unit, met func(own float64) bool)
 	return func(o outcome) (verdict, bool) {
 		own, ran := o.best(u, ours)
 		return verdict{
-			got:  fmt.Sprint(formatFigure(own), " ", u),
-			want: fmt.Sprint(relation, " ", limit, " ", u),
-			met:  met(own),
+			got:    u.describe(own.median),
+			want:   relation + " " + u.describe(limit),
+			met:    met(own.median),
+			noisy:  met(own.least) != met(own.most),
+			margin: ratioOf(limit, own.median),
 		}, ran
 	}
 }
 
 // noAllocation leaves room for the few objects that the runtime allocates meanwhile.
 var noAllocation = under(0.01, allocations)
+
+// verdicts has one verdict for each target whose contenders ran.
+func (o outcome) verdicts() (verdicts []verdict) {
+	for _, judge := range o.targets {
+		if v, ok := judge(o); ok {
+			verdicts = append(verdicts, v)
+		}
+	}
+	return verdicts
+}
+
+// sortWorstFirst orders outcomes by their worst margin. Those with no verdict come last.
+func sortWorstFirst(outcomes []outcome) {
+	worst := func(o outcome) float64 {
+		margin := math.Inf(1)
+		for _, v := range o.verdicts() {
+			margin = min(margin, v.margin)
+		}
+		return margin
+	}
+	slices.SortStableFunc(outcomes, func(a, b outcome) int { return cmp.Compare(worst(a), worst(b)) })
+}
