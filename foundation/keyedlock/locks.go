@@ -4,6 +4,7 @@ import (
 	"context"
 	"hash/maphash"
 
+	"github.com/nibs/nibs/internal/hold"
 	"github.com/nibs/nibs/internal/local"
 )
 
@@ -24,10 +25,7 @@ func (l *Locks[K]) shardOf(key K) *shard[K] {
 	if itself := key; key != itself {
 		panic("keyedlock: the key doesn't equal itself, so it could never be unlocked; keep NaN out of keys")
 	}
-	if any(key) == nil { // maphash panics on it under the purego tag
-		return &l.shards[0]
-	}
-	return &l.shards[maphash.Comparable(seed, key)%uint64(len(l.shards))]
+	return &l.shards[hold.HashComparable(seed, key)%uint64(len(l.shards))]
 }
 
 // Do calls fn with key locked, and unlocks it even if fn panics or calls

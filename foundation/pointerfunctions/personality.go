@@ -5,6 +5,8 @@ import (
 	"hash/maphash"
 	"sync/atomic"
 	"unsafe"
+
+	"github.com/nibs/nibs/internal/hold"
 )
 
 // A Hashable has its own equality. Equal values must hash alike for one seed.
@@ -30,7 +32,7 @@ func hashContent[T comparable](seed maphash.Seed, p *T) uint64 {
 	if p == nil {
 		return 0
 	}
-	return maphash.Comparable(seed, *p)
+	return hold.HashComparable(seed, *p)
 }
 
 func sameContent[T comparable](a, b *T) bool {

@@ -74,20 +74,10 @@ func Strong[T comparable]() Policy[T] {
 		p.match = ByBits
 	case kind == reflect.String:
 		p.match = ByString
-	case kind == reflect.Interface:
-		return p.WithEquality(hashInterface[T], func(a, b T) bool { return a == b })
 	default:
-		return p.WithEquality(maphash.Comparable[T], func(a, b T) bool { return a == b })
+		return p.WithEquality(HashComparable[T], func(a, b T) bool { return a == b })
 	}
 	return p
-}
-
-// hashInterface keeps nil from maphash, which panics on it under the purego tag.
-func hashInterface[T comparable](seed maphash.Seed, v T) uint64 {
-	if any(v) == nil {
-		return 0
-	}
-	return maphash.Comparable(seed, v)
 }
 
 // Weakly returns the policy that holds a pointer or interface type weakly, by
