@@ -20,6 +20,7 @@ import (
 
 	"github.com/nibs/nibs/collector"
 	"github.com/nibs/nibs/foundation/cache"
+	"github.com/nibs/nibs/foundation/internal/testkit"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -282,10 +283,7 @@ func TestMisusePanicsWithCauseAndMend(t *testing.T) {
 		"nil":            func() { c.LoadOrCompute(1, func() (*item, error) { return nil, nil }) },
 		"itself":         func() { c.LoadOrCompute(1, func() (*item, error) { return c.LoadOrCompute(1, newItem) }) },
 	} {
-		func() {
-			defer func() { assert.Regexp(t, `^cache\S*: .*`+cause+`.*; \w+`, fmt.Sprint(recover())) }()
-			misuse()
-		}()
+		testkit.MisuseOf("cache")(t, cause, misuse)
 	}
 	assert.Zero(t, c.Len())
 }

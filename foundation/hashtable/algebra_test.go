@@ -14,6 +14,7 @@ import (
 
 	"github.com/nibs/nibs/collector"
 	"github.com/nibs/nibs/foundation/hashtable"
+	"github.com/nibs/nibs/foundation/internal/testkit"
 	pf "github.com/nibs/nibs/foundation/pointerfunctions"
 )
 
@@ -28,10 +29,10 @@ func TestSetsAgreeWithMaps(t *testing.T) {
 		checkModel(t, pf.WeakInterface[any](), func(i int) any { return newNode(i) })
 	})
 	t.Run("owned", func(t *testing.T) {
-		var s shares
-		checkModel(t, s.functions(), identity)
+		var s testkit.Shares[int]
+		checkModel(t, s.Owning(pf.Strong[int]()), identity)
 		collector.CollectExhaustively()
-		assert.Empty(t, s.held)
+		assert.Empty(t, s.Held())
 	})
 }
 
@@ -123,18 +124,18 @@ func TestTheEmptySet(t *testing.T) {
 }
 
 func TestAlgebraTakesAndGivesUpOneShareEach(t *testing.T) {
-	var s shares
-	a, b := filled(s.functions(), 1, 2), filled(s.functions(), 2, 3)
+	var s testkit.Shares[int]
+	a, b := filled(s.Owning(pf.Strong[int]()), 1, 2), filled(s.Owning(pf.Strong[int]()), 2, 3)
 	a.Union(b)
 	a.Union(a)
 	a.Intersect(a)
-	assert.Equal(t, map[int]int{1: 1, 2: 2, 3: 2}, s.held)
+	assert.Equal(t, map[int]int{1: 1, 2: 2, 3: 2}, s.Held())
 	a.Intersect(b)
-	assert.Equal(t, map[int]int{2: 2, 3: 2}, s.held)
+	assert.Equal(t, map[int]int{2: 2, 3: 2}, s.Held())
 	b.Subtract(a)
-	assert.Equal(t, map[int]int{2: 1, 3: 1}, s.held)
+	assert.Equal(t, map[int]int{2: 1, 3: 1}, s.Held())
 	a.Subtract(a)
-	assert.Empty(t, s.held)
+	assert.Empty(t, s.Held())
 }
 
 func TestUnsweptDeathsDontSpoilComparisons(t *testing.T) {

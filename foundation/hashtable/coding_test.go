@@ -13,6 +13,7 @@ import (
 
 	"github.com/nibs/nibs/collector"
 	"github.com/nibs/nibs/foundation/hashtable"
+	"github.com/nibs/nibs/foundation/internal/testkit"
 	pf "github.com/nibs/nibs/foundation/pointerfunctions"
 )
 
@@ -57,11 +58,11 @@ func assertRefused[T any](t *testing.T, set *hashtable.Table[T], text, cause str
 }
 
 func TestBadInputChangesNothing(t *testing.T) {
-	var s shares
+	var s testkit.Shares[int]
 	for text, cause := range map[string]string{``: "end of JSON", `[1,2`: "end of JSON", `[1]x`: "invalid", `[1,"2"]`: "string", `{}`: "object"} {
-		assertRefused(t, hashtable.New(s.functions()), text, cause)
+		assertRefused(t, hashtable.New(s.Owning(pf.Strong[int]())), text, cause)
 	}
-	assert.Empty(t, s.held)
+	assert.Empty(t, s.Held())
 	assertRefused(t, setOf[any](), `[1,[2]]`, "member 1 can't be hashed")
 	assertRefused(t, setOf[struct{ V any }](), `[{"V":1},{"V":{}}]`, "member 1 can't be hashed")
 	assertRefused(t, hashtable.Weak[node](), `[{},null]`, "member 1 is null")

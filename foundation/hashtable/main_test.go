@@ -4,7 +4,6 @@ import (
 	"hash/maphash"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -53,25 +52,4 @@ func assertMembers[T any](t *testing.T, set *hashtable.Table[T], want ...T) {
 	t.Helper()
 	assert.ElementsMatch(t, want, slices.Collect(set.All()))
 	assert.Equal(t, len(want), set.Len())
-}
-
-// shares counts the holds that sets have on each integer.
-type shares struct {
-	mu   sync.Mutex
-	held map[int]int
-}
-
-func (s *shares) add(v, n int) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.held == nil {
-		s.held = map[int]int{}
-	}
-	if s.held[v] += n; s.held[v] == 0 {
-		delete(s.held, v)
-	}
-}
-
-func (s *shares) functions() pf.Functions[int] {
-	return pf.Strong[int]().WithOwnership(func(v int) { s.add(v, 1) }, func(v int) { s.add(v, -1) })
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/nibs/nibs/collector"
 	"github.com/nibs/nibs/foundation/hashtable"
+	"github.com/nibs/nibs/foundation/internal/testkit"
 	"github.com/nibs/nibs/foundation/maptable"
 	pf "github.com/nibs/nibs/foundation/pointerfunctions"
 )
@@ -157,13 +158,13 @@ func TestRacingInternersAgree(t *testing.T) {
 }
 
 func TestUsePinsAnOwnedMember(t *testing.T) {
-	var s shares
-	set := filled(s.functions(), 1, 1)
+	var s testkit.Shares[int]
+	set := filled(s.Owning(pf.Strong[int]()), 1, 1)
 	set.Use(1, func(int) {
 		set.Delete(1)
-		assert.Equal(t, map[int]int{1: 1}, s.held)
+		assert.Equal(t, map[int]int{1: 1}, s.Held())
 	})
-	assert.Empty(t, s.held)
+	assert.Empty(t, s.Held())
 }
 
 func TestEngineHelpersInlineInUsersPackages(t *testing.T) {

@@ -2,7 +2,6 @@ package keyedlock
 
 import (
 	"context"
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"runtime"
@@ -16,6 +15,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
+
+	"github.com/nibs/nibs/foundation/internal/testkit"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -26,11 +27,7 @@ func elsewhere(fn func()) {
 	wg.Wait()
 }
 
-func assertMisuse(t *testing.T, cause string, fn func()) {
-	t.Helper()
-	defer func() { assert.Regexp(t, `^keyedlock: .*`+cause+`.*; \w+`, fmt.Sprint(recover())) }()
-	fn()
-}
+var assertMisuse = testkit.MisuseOf("keyedlock")
 
 func TestOnlyTheHolderUnlocks(t *testing.T) {
 	var l Locks[string]
@@ -51,6 +48,7 @@ func TestOddKeys(t *testing.T) {
 	}
 	assert.Panics(t, func() { l.Lock([]int{}) })
 	l.Do(nil, func() { assert.Equal(t, 1, l.Len()) })
+	l.Do(struct{ err error }{}, func() { assert.Equal(t, 1, l.Len()) })
 	l.Lock(0.0)
 	l.Unlock(math.Copysign(0, -1))
 	assert.Zero(t, l.Len())

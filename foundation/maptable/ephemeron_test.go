@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/nibs/nibs/collector"
+	"github.com/nibs/nibs/foundation/internal/testkit"
 	"github.com/nibs/nibs/foundation/maptable"
 )
 
@@ -35,13 +36,13 @@ func TestEphemeronValueThatPointsAtItsTableStays(t *testing.T) {
 		m, key := maptable.Ephemeron[node, any](), newNode(0)
 		m.Store(key, m)
 		table := weak.Make(m)
-		assert.False(t, freed(table))
+		assert.False(t, testkit.Freed(table))
 		if table.Value().Use(key, func(any) {}); end == "Delete" {
 			table.Value().Delete(key)
 		} else {
 			key = nil
 		}
-		assert.True(t, freed(table), end)
+		assert.True(t, testkit.Freed(table), end)
 		runtime.KeepAlive(key)
 	}
 }
@@ -79,7 +80,7 @@ func TestCopiedStructIsANewEphemeronKey(t *testing.T) {
 	assign(copied, original)
 	assert.False(t, found(m.Swap(copied, "copy")))
 	assert.Equal(t, map[*node]string{original: "original", copied: "copy"}, maps.Collect(m.All()))
-	assert.True(t, freed(weak.Make(original)), "a copy that has been used lets go")
+	assert.True(t, testkit.Freed(weak.Make(original)), "a copy that has been used lets go")
 	assert.Equal(t, 1, m.Len())
 	assert.Equal(t, "copy", value(m.Load(copied)))
 }

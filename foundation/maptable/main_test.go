@@ -1,16 +1,14 @@
 package maptable_test
 
 import (
-	"fmt"
 	"hash/maphash"
 	"runtime"
 	"testing"
-	"weak"
 
-	"github.com/stretchr/testify/assert"
 	"go.uber.org/goleak"
 
 	"github.com/nibs/nibs/collector"
+	"github.com/nibs/nibs/foundation/internal/testkit"
 	pf "github.com/nibs/nibs/foundation/pointerfunctions"
 )
 
@@ -43,38 +41,7 @@ func weakByID() pf.Functions[*node]            { return pf.Weak[node]().WithEqua
 func found[V any](_ V, ok bool) bool { return ok }
 func value[V, E any](v V, _ E) V     { return v }
 
-// freed collects, and reports whether the target of p is gone.
-func freed[T any](p weak.Pointer[T]) bool {
-	collector.CollectExhaustively()
-	return p.Value() == nil
-}
-
-// awaitSweep runs ordinary GC cycles until a background sweep has ended.
-func awaitSweep() {
-	for before := collector.ReadStats().Passes; collector.ReadStats().Passes == before; {
-		runtime.GC()
-		for i := 0; i < 1000 && collector.ReadStats().Passes == before; i++ {
-			runtime.Gosched()
-		}
-	}
-}
-
-func liveHeap() int64 {
-	runtime.GC()
-	var stats runtime.MemStats
-	runtime.ReadMemStats(&stats)
-	return int64(stats.HeapAlloc)
-}
-
-// assertMisuse expects a panic that gives the package, the cause and a mend.
-func assertMisuse(t *testing.T, cause string, fn func()) {
-	t.Helper()
-	defer func() {
-		t.Helper()
-		assert.Regexp(t, `^(maptable|pointerfunctions|nibs)\S*: .*`+cause+`.*; \w+`, fmt.Sprint(recover()))
-	}()
-	fn()
-}
+var assertMisuse = testkit.MisuseOf("maptable|pointerfunctions|nibs")
 
 // exits are the ways for user code not to return.
 var exits = map[string]func(){"panic": func() { panic("from user code") }, "Goexit": runtime.Goexit}

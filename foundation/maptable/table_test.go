@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/nibs/nibs/collector"
+	"github.com/nibs/nibs/foundation/internal/testkit"
 	"github.com/nibs/nibs/foundation/maptable"
 	pf "github.com/nibs/nibs/foundation/pointerfunctions"
 )
@@ -141,7 +142,7 @@ func TestInterningKeepsOnlyTheCopy(t *testing.T) {
 	second, loaded := m.LoadOrStore(huge[3:6], huge[3:6])
 	assert.True(t, loaded && found(m.Load(huge[:3])))
 	assert.Equal(t, 2, copies, "one key and one value; a hit doesn't copy")
-	assert.True(t, freed(original))
+	assert.True(t, testkit.Freed(original))
 	assert.Same(t, unsafe.StringData(first), unsafe.StringData(second))
 	assert.Equal(t, 1, m.Len())
 }
@@ -174,11 +175,11 @@ func TestEmptyTableIsSmall(t *testing.T) {
 	} {
 		tables := make([]any, 10_000)
 		collector.CollectExhaustively()
-		before := liveHeap()
+		before := testkit.LiveHeap()
 		for i := range tables {
 			tables[i] = build()
 		}
-		assert.Less(t, (liveHeap()-before)/int64(len(tables)), int64(256), name)
+		assert.Less(t, (testkit.LiveHeap()-before)/int64(len(tables)), int64(256), name)
 		runtime.KeepAlive(tables)
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/nibs/nibs/collector"
+	"github.com/nibs/nibs/foundation/internal/testkit"
 	"github.com/nibs/nibs/foundation/maptable"
 	pf "github.com/nibs/nibs/foundation/pointerfunctions"
 )
@@ -83,7 +84,7 @@ func TestEntryLivesAsLongAsTheKeyLastStored(t *testing.T) {
 			assert.Same(t, a, slices.Collect(m.Keys())[0])
 		}
 		assert.Equal(t, 1, m.Len())
-		assert.True(t, freed(weak.Make(a)))
+		assert.True(t, testkit.Freed(weak.Make(a)))
 		assert.Equal(t, replace, found(m.Load(b)))
 		runtime.KeepAlive(b)
 	}
@@ -91,17 +92,17 @@ func TestEntryLivesAsLongAsTheKeyLastStored(t *testing.T) {
 
 func TestThrowawayValuesNeedNoCollecting(t *testing.T) {
 	const rounds, batch = 5, 200_000
-	m, empty := maptable.StrongToWeak[int, node](), liveHeap()
+	m, empty := maptable.StrongToWeak[int, node](), testkit.LiveHeap()
 	for key := range rounds * batch {
 		if m.Store(key, newNode(key)); key%batch == 0 {
 			assert.Less(t, m.Len(), 2*batch, "the table should level off")
 		}
 	}
 	for range 16 {
-		awaitSweep()
+		testkit.AwaitSweep()
 	}
 	assert.Zero(t, m.Len())
-	assert.Less(t, liveHeap()-empty, int64(256<<10))
+	assert.Less(t, testkit.LiveHeap()-empty, int64(256<<10))
 	runtime.KeepAlive(m)
 }
 
@@ -117,7 +118,7 @@ func TestOldEntriesAreSweptWithin16Passes(t *testing.T) {
 		keys[i] = nil
 	}
 	for range 16 {
-		awaitSweep()
+		testkit.AwaitSweep()
 	}
 	runtime.GC()
 	for _, v := range values {
@@ -156,7 +157,7 @@ func TestDroppedTableIsCollected(t *testing.T) {
 		holder.link = m
 		m.Store(key, v)
 		table, held := weak.Make(m), weak.Make(v)
-		assert.True(t, freed(table))
+		assert.True(t, testkit.Freed(table))
 		assert.Nil(t, held.Value())
 		runtime.KeepAlive(key)
 	})
@@ -165,7 +166,7 @@ func TestDroppedTableIsCollected(t *testing.T) {
 func TestDroppedTableIsCollectedThoughItsValuesReferToIt(t *testing.T) {
 	m, key := maptable.WeakToStrong[node, any](), newNode(0)
 	m.Store(key, m)
-	assert.True(t, freed(weak.Make(m)))
+	assert.True(t, testkit.Freed(weak.Make(m)))
 	runtime.KeepAlive(key)
 }
 
@@ -189,7 +190,7 @@ func TestTablesWorkInAndOutliveBubbles(t *testing.T) {
 			m.Store(newNode(3), newNode(4))
 			survivor = m
 		})
-		awaitSweep()
+		testkit.AwaitSweep()
 		collector.CollectExhaustively()
 		assert.Zero(t, survivor.Len())
 	}

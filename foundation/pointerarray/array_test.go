@@ -9,6 +9,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/nibs/nibs/foundation/internal/testkit"
 	"github.com/nibs/nibs/foundation/pointerarray"
 	pf "github.com/nibs/nibs/foundation/pointerfunctions"
 )
@@ -35,8 +36,8 @@ func TestZeroIsNotNil(t *testing.T) {
 }
 
 func TestOutOfRangeChangesNothing(t *testing.T) {
-	var s shares
-	a := with(pointerarray.New(s.owning()), newNode(1))
+	var s testkit.Shares[*node]
+	a := with(pointerarray.New(s.Owning(byID())), newNode(1))
 	for _, i := range []int{-1, 1} {
 		assertMisuse(t, "out of range", func() { a.At(i) })
 		assertMisuse(t, "out of range", func() { a.Use(i, func(*node) {}) })
@@ -44,7 +45,7 @@ func TestOutOfRangeChangesNothing(t *testing.T) {
 		assertMisuse(t, "out of range", func() { a.Delete(i) })
 		assertMisuse(t, "out of range", func() { a.Insert(2*i, newNode(2)) })
 	}
-	assert.Equal(t, 1, s.total())
+	assert.Equal(t, 1, s.Total())
 	a.Insert(1, newNode(2))
 	assert.Equal(t, "pointerarray[n1 n2]", a.String())
 }
@@ -92,7 +93,7 @@ func TestWhatLeavesIsFreed(t *testing.T) {
 			a := with(pointerarray.Strong[*node](), newNode(0), newNode(1), newNode(2))
 			gone := weak.Make(a.At(i))
 			leave(a, i)
-			assert.True(t, freed(gone), "%s at %d", way, i)
+			assert.True(t, testkit.Freed(gone), "%s at %d", way, i)
 			runtime.KeepAlive(a)
 		}
 	}
@@ -103,7 +104,7 @@ func TestIterationKeepsNothingDeleted(t *testing.T) {
 	gone := weak.Make(a.At(1))
 	for range a.Values() {
 		a.Delete(1)
-		assert.True(t, freed(gone))
+		assert.True(t, testkit.Freed(gone))
 		a.Clear()
 	}
 }
@@ -114,7 +115,7 @@ func TestDrainingIsLinearAndShrinks(t *testing.T) {
 	for _, front := range []bool{true, false} {
 		t.Run(fmt.Sprint("front=", front), func(t *testing.T) {
 			var before, after runtime.MemStats
-			heap := liveHeap()
+			heap := testkit.LiveHeap()
 			runtime.ReadMemStats(&before)
 			a := pointerarray.Strong[*node]()
 			a.AppendAll(slices.Values(slices.Repeat([]*node{n}, size)))
@@ -127,7 +128,7 @@ func TestDrainingIsLinearAndShrinks(t *testing.T) {
 			}
 			runtime.ReadMemStats(&after)
 			assert.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(size*400), "every copy allocates")
-			assert.Less(t, liveHeap()-heap, int64(size))
+			assert.Less(t, testkit.LiveHeap()-heap, int64(size))
 			assert.Equal(t, []*node{n}, contents(a))
 		})
 	}

@@ -9,14 +9,15 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/nibs/nibs/collector"
+	"github.com/nibs/nibs/foundation/internal/testkit"
 	"github.com/nibs/nibs/foundation/pointerarray"
 	pf "github.com/nibs/nibs/foundation/pointerfunctions"
 )
 
 func TestJSONRoundTripAsAField(t *testing.T) {
 	type record struct{ Nodes *pointerarray.Array[*node] }
-	var s shares
-	for _, functions := range []pf.Functions[*node]{byID(), byID().WithCopyIn(cloneNode), s.owning()} {
+	var s testkit.Shares[*node]
+	for _, functions := range []pf.Functions[*node]{byID(), byID().WithCopyIn(cloneNode), s.Owning(byID())} {
 		from := record{with(pointerarray.New(functions), newNode(1), nil, newNode(2))}
 		data, err := json.Marshal(from)
 		require.NoError(t, err)
@@ -29,7 +30,7 @@ func TestJSONRoundTripAsAField(t *testing.T) {
 		from.Nodes.Clear()
 		to.Nodes.Clear()
 	}
-	assert.Zero(t, s.total())
+	assert.Zero(t, s.Total())
 }
 
 func TestBadJSONChangesNothing(t *testing.T) {
@@ -45,10 +46,10 @@ func TestBadJSONChangesNothing(t *testing.T) {
 }
 
 func TestPanicWhileDecodingChangesNothing(t *testing.T) {
-	var s shares
-	a := with(pointerarray.New(s.owning().WithCopyIn(func(n *node) *node { return newNode(1 / n.ID) })), newNode(1))
+	var s testkit.Shares[*node]
+	a := with(pointerarray.New(s.Owning(byID()).WithCopyIn(func(n *node) *node { return newNode(1 / n.ID) })), newNode(1))
 	assert.Panics(t, func() { _ = a.UnmarshalJSON([]byte(`[{"ID":2},{"ID":0}]`)) })
-	assert.Equal(t, 1, s.total())
+	assert.Equal(t, 1, s.Total())
 	assert.Equal(t, "pointerarray[n1]", a.String())
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/nibs/nibs/foundation/internal/testkit"
 	"github.com/nibs/nibs/foundation/pointerarray"
 	pf "github.com/nibs/nibs/foundation/pointerfunctions"
 )
@@ -134,7 +135,7 @@ func TestAgainstASlice(t *testing.T) {
 		}
 		return nodes[id]
 	}
-	var s shares
+	var s testkit.Shares[*node]
 	checkModel(t, "int", pf.Strong[int](), func(id int) int { return id })
 	checkModel(t, "pointer", pf.Value[*node](), pointer)
 	checkModel(t, "interface", pf.Value[fmt.Stringer](), stringer)
@@ -142,8 +143,8 @@ func TestAgainstASlice(t *testing.T) {
 	checkModel(t, "weak by ID", pf.Weak[node]().WithEquality(hashID, sameID), pointer)
 	checkModel(t, "weak interface", pf.WeakInterface[fmt.Stringer](), stringer)
 	checkModel(t, "copy-in", byID().WithCopyIn(cloneNode), pointer)
-	checkModel(t, "owned", s.owning(), pointer)
-	checkModel(t, "owned copies", s.owning().WithCopyIn(cloneNode), pointer)
-	require.Zero(t, s.total())
+	checkModel(t, "owned", s.Owning(byID()), pointer)
+	checkModel(t, "owned copies", s.Owning(byID()).WithCopyIn(cloneNode), pointer)
+	require.Zero(t, s.Total())
 	runtime.KeepAlive(&nodes)
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/nibs/nibs/collector"
+	"github.com/nibs/nibs/foundation/internal/testkit"
 	"github.com/nibs/nibs/foundation/pointerarray"
 )
 
@@ -18,16 +19,16 @@ func TestPinsDelayRelinquish(t *testing.T) {
 		"Values":   func(a array, fn func(*node)) { a.Values()(func(n *node) bool { fn(n); return true }) },
 		"Backward": func(a array, fn func(*node)) { a.Backward()(func(_ int, n *node) bool { fn(n); return true }) },
 	} {
-		var s shares
-		a := with(pointerarray.New(s.owning()), newNode(1))
+		var s testkit.Shares[*node]
+		a := with(pointerarray.New(s.Owning(byID())), newNode(1))
 		assert.PanicsWithValue(t, "body", func() {
 			pin(a, func(n *node) {
 				a.Clear()
-				assert.Equal(t, 1, s.of(n), way)
+				assert.Equal(t, 1, s.Of(n), way)
 				panic("body")
 			})
 		})
-		assert.Zero(t, s.total(), way)
+		assert.Zero(t, s.Total(), way)
 	}
 }
 
@@ -45,16 +46,16 @@ func TestSetAcquiresFirstAndSkipsTheSameElement(t *testing.T) {
 }
 
 func TestDroppedArrayRelinquishes(t *testing.T) {
-	var s shares
-	a := with(pointerarray.New(s.owning()), newNode(1), nil, newNode(2))
+	var s testkit.Shares[*node]
+	a := with(pointerarray.New(s.Owning(byID())), newNode(1), nil, newNode(2))
 	clone := a.Clone()
-	assert.Equal(t, 4, s.total())
+	assert.Equal(t, 4, s.Total())
 	runtime.KeepAlive(a)
 	collector.CollectExhaustively()
-	assert.Equal(t, 2, s.total())
+	assert.Equal(t, 2, s.Total())
 	runtime.KeepAlive(clone)
 	collector.CollectExhaustively()
-	assert.Zero(t, s.total())
+	assert.Zero(t, s.Total())
 }
 
 func TestFailedStoreLeavesAnAdoptedElementWithTheCaller(t *testing.T) {

@@ -11,15 +11,16 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/nibs/nibs/foundation/internal/testkit"
 	"github.com/nibs/nibs/foundation/pointerarray"
 	pf "github.com/nibs/nibs/foundation/pointerfunctions"
 )
 
 func TestResidentsAreSeenOnceWhileOthersComeAndGo(t *testing.T) {
-	var s shares
+	var s testkit.Shares[*node]
 	for name, a := range map[string]*pointerarray.Array[*node]{
 		"strong":          pointerarray.Strong[*node](),
-		"owned":           pointerarray.New(s.owning()),
+		"owned":           pointerarray.New(s.Owning(byID())),
 		"self-compacting": pointerarray.SelfCompacting(pf.Weak[node]()),
 	} {
 		residents := []*node{newNode(1), newNode(2), newNode(3), newNode(4)}
@@ -47,7 +48,7 @@ func TestResidentsAreSeenOnceWhileOthersComeAndGo(t *testing.T) {
 				var seen []*node
 				each(func(n *node) {
 					if n != nil && name == "owned" {
-						assert.Positive(t, s.of(n))
+						assert.Positive(t, s.Of(n))
 					}
 					if n != nil && n.ID > 0 {
 						seen = append(seen, n)
@@ -77,7 +78,7 @@ func TestResidentsAreSeenOnceWhileOthersComeAndGo(t *testing.T) {
 		assert.Equal(t, residents, slices.Collect(a.Values()), name)
 		a.Clear()
 	}
-	assert.Zero(t, s.total())
+	assert.Zero(t, s.Total())
 }
 
 func TestReadersNeverSeeAWipedSlot(t *testing.T) {

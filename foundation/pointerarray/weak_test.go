@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/nibs/nibs/collector"
+	"github.com/nibs/nibs/foundation/internal/testkit"
 	"github.com/nibs/nibs/foundation/pointerarray"
 	pf "github.com/nibs/nibs/foundation/pointerfunctions"
 )
@@ -47,16 +48,6 @@ func TestWeakInterface(t *testing.T) {
 	assert.Equal(t, []fmt.Stringer{n}, contents(a))
 }
 
-// awaitSweep runs ordinary GC cycles until a background sweep has ended.
-func awaitSweep() {
-	for before := collector.ReadStats().Passes; collector.ReadStats().Passes == before; {
-		runtime.GC()
-		for i := 0; i < 1000 && collector.ReadStats().Passes == before; i++ {
-			runtime.Gosched()
-		}
-	}
-}
-
 func TestSelfCompactingNeedsNoCall(t *testing.T) {
 	a := pointerarray.SelfCompacting(pf.Weak[node]())
 	nodes := make([]*node, 20_000)
@@ -67,7 +58,7 @@ func TestSelfCompactingNeedsNoCall(t *testing.T) {
 	for _, dying := range []int{len(nodes) - 1, 0, len(nodes) / 2} {
 		nodes = slices.Delete(nodes, dying, dying+1)
 		for passes := 0; passes < 16 && a.Len() > len(nodes); passes++ {
-			awaitSweep()
+			testkit.AwaitSweep()
 		}
 		assert.True(t, slices.Equal(nodes, contents(a)))
 	}
@@ -91,7 +82,7 @@ func TestSelfCompactingInABubbleAndDropped(t *testing.T) {
 		a := with(pointerarray.SelfCompacting(pf.Weak[node]()), newNode(0), n).Clone()
 		collector.CollectExhaustively()
 		assert.Equal(t, []*node{n}, contents(a))
-		assert.True(t, freed(weak.Make(a)))
+		assert.True(t, testkit.Freed(weak.Make(a)))
 	})
 	runtime.KeepAlive(n)
 }
