@@ -3,9 +3,11 @@ package main
 import (
 	"fmt"
 	"runtime"
+	"testing"
 
 	"github.com/nibs/nibs/collector"
 	"github.com/nibs/nibs/collector/arc"
+	"github.com/nibs/nibs/collector/collectortest"
 	"github.com/nibs/nibs/foundation/maptable"
 	"github.com/nibs/nibs/foundation/pointerfunctions"
 )
@@ -55,4 +57,22 @@ func Example_testing() {
 	fmt.Println(files.Len()) // 1
 	runtime.KeepAlive(kept)  // without this, 0
 	// Output: 1
+}
+
+type Server struct{ sessions map[*Session]bool }
+
+func (s *Server) Open(user string) *Session {
+	session := &Session{User: user}
+	s.sessions = map[*Session]bool{session: true}
+	return session
+}
+
+func (s *Server) Close(session *Session) { delete(s.sessions, session) }
+
+func TestCloseForgetsSession(t *testing.T) {
+	server := new(Server)
+	t.Cleanup(func() { runtime.KeepAlive(server) }) // cleanups run last to first
+	session := server.Open("ada")
+	collectortest.ExpectFreed(t, session)
+	server.Close(session)
 }

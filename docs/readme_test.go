@@ -1,6 +1,6 @@
-// The tests in this directory hold the Go snippets of the docs, a file for each
-// page, and run them. Package internal/repo checks that the pages match. This is
-// a main package so that the README can show a whole program.
+// The tests in this directory hold the Go snippets of the docs, and run them.
+// Package internal/repo checks that the pages match. This is a main package so
+// that the README can show a whole program.
 package main
 
 import (
