@@ -289,3 +289,19 @@ func TestAssociationMayPointBackAtAnOwnerWithTwoHeaders(t *testing.T) {
 	assert.Zero(t, arc.Count(v))
 	runtime.KeepAlive(key)
 }
+
+func TestComputeAsksAgainIfTheValueIsReleasedMeanwhile(t *testing.T) {
+	table := maptable.StrongToWeak[int, thing]()
+	old, next := arc.New[thing](), arc.New[thing]()
+	defer arc.Release(next)
+	table.Store(1, old)
+	var saw []bool
+	table.Compute(1, func(_ *thing, loaded bool) (*thing, maptable.Op) {
+		if saw = append(saw, loaded); loaded {
+			arc.Release(old)
+			assert.False(t, second(table.Load(1)))
+		}
+		return next, maptable.Store
+	})
+	assert.Equal(t, []bool{true, false}, saw, "an entry that was seen gone can't be replaced")
+}

@@ -96,7 +96,7 @@ func (k Kind) Dead(cell Cell) bool {
 	if k == Weak {
 		return handle.Dead(handle.Handle(cell))
 	}
-	return k > Weak && (*interfaceCell)(cell).dead()
+	return k.MayBeCounted() && (*interfaceCell)(cell).dead()
 }
 
 // Remains returns the object of a Weak or WeakCounted cell for as long as the GC

@@ -31,6 +31,9 @@ const (
 // IsWeak reports whether cells of kind k can die.
 func (k Kind) IsWeak() bool { return k >= Weak }
 
+// MayBeCounted reports whether cells of kind k can die while they are in use.
+func (k Kind) MayBeCounted() bool { return k > Weak }
+
 // A Match says how elements are compared.
 type Match uint8
 

@@ -22,7 +22,9 @@
 // publishes a new directory, after which the old segment is retired and never
 // changes. A reader may finish on it: it shows a state that was current during
 // the read. But death doesn't freeze, so a reader that finds a dead element
-// believes it only if the slot is still current and unchanged.
+// believes it only if the slot is still current and unchanged. A counted element
+// can die between a writer's last check and its store; only a reader that comes
+// just then waits, for that store.
 //
 // A retired segment records where each entry went. Iterators walk the directory
 // that they began with and follow those records, so they meet every entry once

@@ -59,7 +59,7 @@ func (t *Table[K, V]) follow(e *entry[K, V]) bool {
 			e.seg, e.slot = e.seg.forward(e.slot)
 		case t.open(e, false):
 			return true
-		case t.stands(&e.spot):
+		case t.staysGone(&e.spot):
 			return false
 		}
 	}

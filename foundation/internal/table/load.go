@@ -124,7 +124,7 @@ func (t *Table[K, V]) search(key K, h hash) (value V, ok bool) {
 		if seg == nil {
 			return value, false
 		}
-		if value, ok = t.valueIn(c); ok || t.stands(&spot{seg: seg, slot: slot, cells: c}) {
+		if value, ok = t.valueIn(c); ok || t.staysGone(&spot{seg: seg, slot: slot, cells: c}) {
 			return value, ok
 		}
 	}

@@ -67,7 +67,7 @@ again:
 				same = t.keys.Equals()(*(*K)(c.key), key)
 			default:
 				var gone bool
-				if same, gone = t.compare(c.key, key); gone && !t.stands(&spot{seg: seg, slot: slot, cells: c}) {
+				if same, gone = t.compare(c.key, key); gone && !t.staysGone(&spot{seg: seg, slot: slot, cells: c}) {
 					goto again
 				}
 			}
@@ -168,7 +168,7 @@ func (t *Table[K, V]) lookup(key K, e *entry[K, V]) {
 		if t.open(e, t.keys.Match() == hold.ByBits) {
 			return
 		}
-		if t.stands(&e.spot) {
+		if t.staysGone(&e.spot) {
 			if e.header != nil {
 				return // an orphaned slot, for a write to reuse
 			}

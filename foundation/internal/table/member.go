@@ -56,7 +56,7 @@ func (t *Table[K, V]) searchMember(key K) (stored K, ok bool) {
 		if seg == nil {
 			break
 		}
-		if stored, ok = t.keys.Get(c.key); ok || t.stands(&spot{seg: seg, slot: slot, cells: c}) {
+		if stored, ok = t.keys.Get(c.key); ok || t.staysGone(&spot{seg: seg, slot: slot, cells: c}) {
 			break
 		}
 	}

@@ -90,7 +90,7 @@ type segment struct {
 	prefix    uint32
 	depth     uint8 // how many bits of prefix count
 	layout    layout
-	_         [6]byte
+	replacing atomic.Bool // between a check that a counted entry lives and its replacement
 
 	mu sync.Mutex
 	// marks has a mark for each full slot. In a retired segment it has instead

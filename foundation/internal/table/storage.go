@@ -74,6 +74,16 @@ func (s *storage) stands(at *spot) bool {
 	return now == at.cells && s.current(at.seg)
 }
 
+// staysGone is stands for a reader that found an element of the spot gone. A
+// replace that saw it alive just before has to count as earlier, so it waits for
+// that.
+func (s *storage) staysGone(at *spot) bool {
+	if at.seg.replacing.Load() {
+		s.awaitCommit(hash(at.seg.prefix) << 32)
+	}
+	return s.stands(at)
+}
+
 // insert adds an entry for a key that had no slot. It fails if the caller must
 // look again first, or if veto is set.
 func (s *storage) insert(at *spot, c cells, absent *absence, veto *atomic.Bool) bool {
@@ -133,8 +143,8 @@ func (s *storage) hasTwin(seg *segment, h hash) (found bool) {
 	}
 }
 
-// replace gives the entry at a spot new cells, if the spot stands and veto is
-// not set.
+// replace gives the entry at a spot new cells, if the spot stands, the entry lives
+// and veto is not set.
 func (s *storage) replace(at *spot, c cells, veto *atomic.Bool) bool {
 	seg := at.seg
 	seg.mu.Lock()
@@ -142,7 +152,14 @@ func (s *storage) replace(at *spot, c cells, veto *atomic.Bool) bool {
 		seg.mu.Unlock()
 		return false
 	}
-	seg.store(at.slot, at.cells, c)
+	if s.keyKind.MayBeCounted() || s.valueKind.MayBeCounted() {
+		if !s.storeIfAlive(at, c) {
+			seg.mu.Unlock()
+			return false
+		}
+	} else {
+		seg.store(at.slot, at.cells, c)
+	}
 	if at.header != nil {
 		s.ephemeron.set(at.header, c.value)
 	}
@@ -150,6 +167,17 @@ func (s *storage) replace(at *spot, c cells, veto *atomic.Bool) bool {
 		seg.setAge(at.slot, sweep.Newborn)
 	}
 	seg.mu.Unlock()
+	return true
+}
+
+// storeIfAlive is for entries that can die although the writer points at them.
+func (s *storage) storeIfAlive(at *spot, c cells) bool {
+	at.seg.replacing.Store(true)
+	defer at.seg.replacing.Store(false)
+	if s.keyKind.Dead(at.key) || s.valueKind.Dead(at.value) {
+		return false
+	}
+	at.seg.store(at.slot, at.cells, c)
 	return true
 }
 
