@@ -1,17 +1,9 @@
 package table_test
 
 import (
-	"fmt"
 	"maps"
 	"math/rand/v2"
-	"runtime"
-	"slices"
-	"sync"
-	"sync/atomic"
 	"testing"
-
-	"github.com/anishathalye/porcupine"
-	"github.com/stretchr/testify/require"
 
 	"github.com/nibs/nibs/collector"
 	"github.com/nibs/nibs/foundation/maptable"
@@ -149,100 +141,4 @@ func TestAgreesWithAGoMap(t *testing.T) {
 			requireHolds(t, s, want)
 		}
 	})
-}
-
-// linearizability describes one key. An entry that was stored with a loose weak
-// element may be deleted at any moment.
-func linearizability(s subject) porcupine.Model {
-	type state struct {
-		outcome
-		mortal bool
-	}
-	model := porcupine.NondeterministicModel{
-		Init: func() []any { return []any{state{}} },
-		Step: func(before, input, output any) (after []any) {
-			c, candidates := input.(call), []state{before.(state)}
-			if candidates[0].mortal {
-				candidates = append(candidates, state{})
-			}
-			for _, now := range candidates {
-				expected, change := c.model(s, now.outcome)
-				switch change {
-				case maptable.Store:
-					now = state{outcome{s.read(c.value), true}, s.keys.weak && c.key < 0 || s.values.weak && c.value < 0}
-				case maptable.Delete:
-					now = state{}
-				}
-				if expected == output {
-					after = append(after, now)
-				}
-			}
-			return after
-		},
-	}
-	return model.ToModel()
-}
-
-func TestLinearizableUnderConstantGC(t *testing.T) {
-	const rounds, workers, calls, keys = 4, 3, 120, 3
-	forEachTable(t, func(t *testing.T, s subject) {
-		var stop atomic.Bool
-		var gc sync.WaitGroup
-		defer gc.Wait()
-		defer stop.Store(true)
-		cycles := make(chan struct{})
-		gc.Go(func() {
-			for !stop.Load() {
-				runtime.GC()
-				select {
-				case cycles <- struct{}{}:
-				default:
-				}
-			}
-		})
-		for round := range rounds {
-			var clock atomic.Int64
-			var mu sync.Mutex
-			histories := make([][]porcupine.Operation, keys)
-			inParallel(workers, func(worker int) {
-				r := rand.New(rand.NewPCG(uint64(round), uint64(worker)))
-				for i := range calls {
-					c := randomCall(r, keys)
-					history := &histories[c.key]
-					c.key += round * keys
-					if s.keys.byValue && r.IntN(2) == 0 {
-						c.key = loose(c.key)
-					}
-					if r.IntN(2) == 0 {
-						c.value = loose(100 + worker*calls + i)
-					}
-					begun := clock.Add(1)
-					got := c.on(s)
-					op := porcupine.Operation{ClientId: worker, Input: c, Call: begun, Output: got, Return: clock.Add(1)}
-					mu.Lock()
-					*history = append(*history, op)
-					mu.Unlock()
-					// Short-lived neighbours keep the segments resizing and the sweeper busy.
-					s.Store(loose(1000+worker*calls+i), loose(0))
-					if i%60 == 20*worker {
-						<-cycles
-					}
-				}
-			})
-			for k, history := range histories {
-				s.dropKey(round*keys + k)
-				if !porcupine.CheckOperations(linearizability(s), history) {
-					require.Fail(t, "not linearizable", describe(history))
-				}
-			}
-		}
-	})
-}
-
-func describe(history []porcupine.Operation) (text string) {
-	slices.SortFunc(history, func(a, b porcupine.Operation) int { return int(a.Call - b.Call) })
-	for _, op := range history {
-		text += fmt.Sprintf("%d to %d: %+v returned %+v\n", op.Call, op.Return, op.Input, op.Output)
-	}
-	return text
 }

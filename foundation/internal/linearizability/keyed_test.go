@@ -1,0 +1,219 @@
+package linearizability
+
+import (
+	"iter"
+	"maps"
+	"slices"
+
+	"github.com/anishathalye/porcupine"
+)
+
+// An entry is the state of one key. The zero entry is absent.
+type entry struct{ key, value int }
+
+func (e entry) outcome() outcome { return outcome{e.value, e != entry{}} }
+func (c *call) entry() entry     { return entry{c.key, c.value} }
+
+// A keySpec returns what a call leaves of the entry that it meets, and whether
+// its outcome is then right.
+type keySpec func(c *call, now entry) (next entry, legal bool)
+
+func loads(c *call, now entry) (entry, bool)    { return now, c.outcome == now.outcome() }
+func stores(c *call, _ entry) (entry, bool)     { return c.entry(), true }
+func swaps(c *call, now entry) (entry, bool)    { return c.entry(), c.outcome == now.outcome() }
+func deletes(*call, entry) (entry, bool)        { return entry{}, true }
+func takes(c *call, now entry) (entry, bool)    { return entry{}, c.outcome == now.outcome() }
+func has(c *call, now entry) (entry, bool)      { return now, c.ok == now.outcome().ok }
+func removes(c *call, now entry) (entry, bool)  { return entry{}, c.ok == now.outcome().ok }
+func findsKey(c *call, now entry) (entry, bool) { return now, c.got == now.key }
+func shows(c *call, now entry) (entry, bool)    { return now, c.entry() == now }
+
+// orStored returns the entry that is there, or else that of c.
+func (c *call) orStored(now entry) (next entry, loaded bool) {
+	if now == (entry{}) {
+		return c.entry(), false
+	}
+	return now, true
+}
+
+func loadsOrStores(c *call, now entry) (entry, bool) {
+	next, loaded := c.orStored(now)
+	return next, c.outcome == outcome{next.value, loaded}
+}
+
+func inserts(c *call, now entry) (entry, bool) {
+	next, loaded := c.orStored(now)
+	return next, c.ok != loaded
+}
+
+func interns(c *call, now entry) (entry, bool) {
+	next, _ := c.orStored(now)
+	return next, c.got == next.key
+}
+
+// ifOld is spec for a call that acts only on the value c.old.
+func ifOld(spec keySpec) keySpec {
+	return func(c *call, now entry) (entry, bool) {
+		if now.value != c.old {
+			return now, !c.ok
+		}
+		next, _ := spec(c, now)
+		return next, c.ok
+	}
+}
+
+// A keyedMethod is one way to call a map or set.
+type keyedMethod[K, V any] struct {
+	name   string
+	spec   keySpec
+	do     func(key K, value, old V) outcome
+	newKey bool // the key must never have been used
+}
+
+// keyed is a subject whose keys are independent of each other.
+type keyed[K, V any] struct {
+	keys    *supply[K]
+	values  *supply[V]
+	methods []keyedMethod[K, V]
+	all     iter.Seq2[K, V]
+	put     func(K, V)
+	remove  func(K)
+	len     func() int
+
+	ballast []func() // each removes an entry that no recorded call is about
+}
+
+const (
+	keyShelves  = 16
+	ballastSize = 150 // enough to split a segment
+)
+
+func (s *keyed[K, V]) hazards() []hazard {
+	if s.keys.weak() || s.values.weak() {
+		return []hazard{death, sweep}
+	}
+	return nil
+}
+
+func (s *keyed[K, V]) call(w *worker) {
+	if w.IntN(60) == 0 {
+		s.scan(w)
+		return
+	}
+	// The workers crowd round two keys and slowly move on, so that they come back
+	// to entries that have had time to die.
+	shelf := (int(w.clock.Load()/64) + w.IntN(2)) % keyShelves
+	m := s.methods[w.choose(len(s.methods))]
+	var key *element[K]
+	switch {
+	case m.newKey, !s.keys.twins && w.IntN(16) == 0:
+		key = s.keys.renew(shelf, 0)
+	case s.keys.twins && w.IntN(2) == 0:
+		key = s.keys.fresh(s.keys.shelves[shelf].Load().name)
+	default:
+		key = s.keys.borrow(shelf)
+	}
+	defer s.keys.giveBack(key)
+	old := s.values.borrow(w.IntN(2))
+	defer s.values.giveBack(old)
+	value := s.values.renew(w.IntN(2), 0)
+	defer s.values.giveBack(value)
+	w.record(call{method: m.name, spec: m.spec, index: key.name, key: key.number, value: value.number, old: old.number},
+		func() outcome { return m.do(key.value, value.value, old.value) })
+}
+
+// A scan is the entries that an iteration yielded. It counts as a read of every
+// key, each at some moment of its own.
+type scan []entry
+
+func (s *keyed[K, V]) scan(w *worker) {
+	var seen scan
+	w.record(call{method: "All"}, func() outcome {
+		for key, value := range s.all {
+			seen = append(seen, entry{s.keys.read(key), s.values.read(value)})
+		}
+		return outcome{}
+	})
+	w.made[len(w.made)-1].spec = seen
+}
+
+func (s *keyed[K, V]) grow(w *worker) bool {
+	for i := range ballastSize {
+		key, value := s.keys.fresh(0), s.values.fresh(0)
+		s.put(key.value, value.value)
+		s.ballast = append(s.ballast, func() {
+			if s.hazards() == nil || i%8 != 0 { // the rest is left to die
+				s.remove(key.value)
+			}
+			s.keys.giveBack(key)
+			s.values.giveBack(value)
+		})
+		if i%8 == 0 {
+			sometimesYield()
+		}
+	}
+	return s.len() >= ballastSize
+}
+
+func (s *keyed[K, V]) shrink(*worker) bool {
+	before := s.len()
+	for i, remove := range s.ballast {
+		if remove(); i%8 == 0 {
+			sometimesYield()
+		}
+	}
+	s.ballast = nil
+	return s.len() < before/3
+}
+
+func (s *keyed[K, V]) partition(calls []call) [][]call {
+	byName, names := map[int][]call{}, map[int]int{}
+	var scans []call
+	for _, c := range calls {
+		if _, ok := c.spec.(scan); ok {
+			scans = append(scans, c)
+		} else {
+			byName[c.index], names[c.key] = append(byName[c.index], c), c.index
+		}
+	}
+	for _, c := range scans {
+		seen := map[int][]entry{}
+		for _, e := range c.spec.(scan) {
+			seen[names[e.key]] = append(seen[names[e.key]], e)
+		}
+		c.spec = keySpec(shows)
+		for name := range byName {
+			if seen[name] == nil {
+				seen[name] = []entry{{}}
+			}
+			for _, e := range seen[name] {
+				c.index, c.key, c.value = name, e.key, e.value
+				byName[name] = append(byName[name], c)
+			}
+		}
+	}
+	return slices.Collect(maps.Values(byName))
+}
+
+func (s *keyed[K, V]) model(lives lives) porcupine.NondeterministicModel {
+	return porcupine.NondeterministicModel{
+		Init: func() []any { return []any{entry{}} },
+		Step: func(state, input, _ any) (after []any) {
+			now, c := state.(entry), input.(*call)
+			try := func(now entry) {
+				if next, legal := c.spec.(keySpec)(c, now); legal {
+					after = append(after, next)
+				}
+			}
+			keyMay, keyMust := lives.fate(now.key, c)
+			valueMay, valueMust := lives.fate(now.value, c)
+			if !keyMust && !valueMust {
+				try(now)
+			}
+			if keyMay || valueMay {
+				try(entry{})
+			}
+			return after
+		},
+	}
+}
