@@ -5,17 +5,24 @@ import (
 	"runtime/metrics"
 	"sync/atomic"
 	"time"
+
+	"github.com/nibs/nibs/bench/internal/results"
+)
+
+type (
+	unit    = results.Unit
+	figures = results.Figures
 )
 
 // The units of the rows. Less is better in all of them.
 const (
 	wallTime    unit = "ns/op"
-	cpuTime     unit = "cpu-ns/op" // of the whole process: the GC and background work count
+	cpuTime          = results.CPUTime // of the whole process: the GC and background work count
 	worstTime   unit = "worst-ns"
 	allocations unit = "allocs/op"
 	allocated   unit = "B/op"
-	heapBytes   unit = "heap-B"
-	totalBytes  unit = "total-B" // the heap, and the runtime's records of weak pointers and cleanups
+	heapBytes        = results.HeapBytes
+	totalBytes       = results.TotalBytes // the heap, and the runtime's records of weak pointers and cleanups
 
 	peakGoroutines unit = "goroutines/core"
 )

@@ -21,13 +21,13 @@ func writeReport(w io.Writer, outcomes []outcome) {
 		var own string
 		var peers []string
 		for _, c := range o.contenders {
-			if figure := o.unit.format(o.median(c, o.unit)); c.role == ours {
+			if figure := o.unit.Format(o.median(c, o.unit)); c.role == ours {
 				own = figure
 			} else {
 				peers = append(peers, markdownText(c.name)+" "+figure)
 			}
 		}
-		left := []string{markdownText(o.name), fmt.Sprint(o.size), o.unit.quantity(), own, strings.Join(peers, ", ")}
+		left := []string{markdownText(o.name), fmt.Sprint(o.size), o.unit.Quantity(), own, strings.Join(peers, ", ")}
 		for _, right := range verdictCells(o) {
 			line(append(left, right...)...)
 			clear(left)

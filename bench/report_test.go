@@ -81,15 +81,6 @@ func TestSortWorstFirst(t *testing.T) {
 	assert.Equal(t, []float64{50, 9, 11, 1}, peers)
 }
 
-func TestFiguresReadWell(t *testing.T) {
-	assert.Equal(t, "263 ms", worstTime.describe(263392773))
-	assert.Equal(t, "1.00 µs", cpuTime.describe(999.7))
-	assert.Equal(t, "4000 s", wallTime.describe(4e12))
-	assert.Equal(t, "-1.50 kB", heapBytes.describe(-1500))
-	assert.Equal(t, "1200 allocs/op", allocations.describe(1200))
-	assert.Equal(t, "cpu-time/op", cpuTime.quantity())
-}
-
 func TestMarkdownText(t *testing.T) {
 	assert.Equal(t, `a\|b \<i\> \*\[c\]\\`, markdownText("a|b\n<i> *[c]\\"))
 }

@@ -14,6 +14,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/nibs/nibs/bench/internal/results"
 )
 
 type runOptions struct {
@@ -40,8 +42,9 @@ func runTrials(r *runner, trials []trial, options runOptions) ([]outcome, error)
 		samples := map[string][]figures{}
 		for round := range options.repeats(t.row) {
 			for _, c := range t.contenders {
-				rec := record{name: t.name, labels: []label{{"size", fmt.Sprint(t.size)}, {"impl", c.name}}, round: round + 1}
-				sample, err := r.measure(job{t.name, c.name, t.size, options.budget, options.cpuProfile}, rec, t.unit)
+				rec := results.Record{Name: t.name, Labels: []results.Label{{Key: "size", Value: fmt.Sprint(t.size)}, {Key: "impl", Value: c.name}}, Round: round + 1}
+				j := job{Row: t.name, Contender: c.name, Size: t.size, Budget: options.budget, CPUProfile: options.cpuProfile}
+				sample, err := r.measure(j, rec, t.unit)
 				if err != nil {
 					return outcomes, err
 				}
@@ -57,26 +60,26 @@ func runTrials(r *runner, trials []trial, options runOptions) ([]outcome, error)
 type runner struct {
 	ctx         context.Context
 	progress    io.Writer
-	recorder    *recorder
+	recorder    *results.Recorder
 	done, total int
 }
 
 var errInterrupted = errors.New("interrupted: the results so far are kept")
 
 // measure does j and records it as rec. The progress line ends with the figure in the unit shown.
-func (r *runner) measure(j job, rec record, shown unit) (figures, error) {
+func (r *runner) measure(j job, rec results.Record, shown unit) (figures, error) {
 	r.done++
 	fmt.Fprintf(r.progress, "[%d/%d] %s ", r.done, r.total, rec)
 	var err error
-	if rec.figures, err = j.spawn(r.ctx, r.progress); err != nil {
+	if rec.Figures, err = j.spawn(r.ctx, r.progress); err != nil {
 		fmt.Fprintln(r.progress)
 		if r.ctx.Err() != nil {
 			return nil, errInterrupted
 		}
 		return nil, fmt.Errorf("%s: %w", rec, err)
 	}
-	fmt.Fprintln(r.progress, shown.describe(rec.figures[shown]))
-	return rec.figures, r.recorder.write(rec)
+	fmt.Fprintln(r.progress, shown.Describe(rec.Figures[shown]))
+	return rec.Figures, r.recorder.Write(rec)
 }
 
 // A job is one measurement. It goes to a new copy of this program in
@@ -86,6 +89,7 @@ type job struct {
 	Size           int
 	Budget         time.Duration
 	CPUProfile     string
+	Study          *setting // in place of Row, Size and Budget
 }
 
 const jobVariable = "NIBS_BENCH_JOB"
@@ -125,6 +129,9 @@ func serveJob() {
 }
 
 func (j job) run() figures {
+	if j.Study != nil {
+		return j.Study.measure(j.Contender)
+	}
 	m := &meter{more: during(j.Budget)}
 	if j.CPUProfile != "" {
 		file, err := os.Create(j.CPUProfile)

@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 	"strconv"
+
+	"github.com/nibs/nibs/bench/internal/results"
 )
 
 // An outcome is a trial's measurements, by contender name.
@@ -14,25 +16,16 @@ type outcome struct {
 	samples map[string][]figures
 }
 
-// A spread sums up the rounds of one measurement.
-type spread struct{ least, median, most float64 }
-
-func spreadOf(samples []figures, u unit) spread {
-	var values []float64
-	for _, sample := range samples {
-		values = append(values, sample[u])
-	}
-	slices.Sort(values)
-	n := len(values)
-	return spread{values[0], (values[(n-1)/2] + values[n/2]) / 2, values[n-1]}
+func (o outcome) median(c contender, u unit) float64 {
+	s, _ := results.SpreadOf(o.samples[c.name], u)
+	return s.Median
 }
 
-func (o outcome) median(c contender, u unit) float64 { return spreadOf(o.samples[c.name], u).median }
-
 // best returns the figures with the least median among the contenders that play one of roles, if any ran.
-func (o outcome) best(u unit, roles ...role) (best spread, ok bool) {
+func (o outcome) best(u unit, roles ...role) (best results.Spread, ok bool) {
 	for _, c := range o.contenders {
-		if s := spreadOf(o.samples[c.name], u); slices.Contains(roles, c.role) && (!ok || s.median < best.median) {
+		s, measured := results.SpreadOf(o.samples[c.name], u)
+		if measured && slices.Contains(roles, c.role) && (!ok || s.Median < best.Median) {
 			best, ok = s, true
 		}
 	}
@@ -72,12 +65,12 @@ func times(factor float64, label string, peers ...role) target {
 	return func(o outcome) (verdict, bool) {
 		own, ownRan := o.best(o.unit, ours)
 		peer, peerRan := o.best(o.unit, peers...)
-		ratio := ratioOf(peer.median, own.median)
+		ratio := ratioOf(peer.Median, own.Median)
 		return verdict{
 			got:    formatRatio(ratio, factor),
 			want:   fmt.Sprintf("%.3g× %s", factor, label),
-			met:    peer.median >= factor*own.median,
-			noisy:  (peer.least >= factor*own.most) != (peer.most >= factor*own.least),
+			met:    peer.Median >= factor*own.Median,
+			noisy:  (peer.Least >= factor*own.Most) != (peer.Most >= factor*own.Least),
 			margin: ratio / factor,
 		}, ownRan && peerRan
 	}
@@ -120,11 +113,11 @@ func bounded(relation string, limit float64, u unit, met func(own float64) bool)
 	return func(o outcome) (verdict, bool) {
 		own, ran := o.best(u, ours)
 		return verdict{
-			got:    u.describe(own.median),
-			want:   relation + " " + u.describe(limit),
-			met:    met(own.median),
-			noisy:  met(own.least) != met(own.most),
-			margin: ratioOf(limit, own.median),
+			got:    u.Describe(own.Median),
+			want:   relation + " " + u.Describe(limit),
+			met:    met(own.Median),
+			noisy:  met(own.Least) != met(own.Most),
+			margin: ratioOf(limit, own.Median),
 		}, ran
 	}
 }
