@@ -14,7 +14,7 @@ import (
 // A Finalizer is a pending call made by [OnFinalize]. Dropping it does not stop
 // the call. The zero Finalizer has none.
 type Finalizer struct {
-	pending *sweep.Finalizer
+	pending sweep.Finalizer
 }
 
 // OnFinalize arranges for fn(arg) to run as a background hook once the object at
@@ -39,7 +39,7 @@ func OnFinalize[T, S any](p *T, fn func(S), arg S) Finalizer {
 	if hold.Captures(fn, p) {
 		panic(fmt.Sprintf("%s: the function captures the %T, which could then never die; pass what it needs as the argument", caller, p))
 	}
-	pending := sweep.Finalize(target, func() { fn(arg) })
+	pending := sweep.FinalizeWith(target, fn, arg)
 	runtime.KeepAlive(p)
 	return Finalizer{pending}
 }

@@ -27,7 +27,7 @@ type Debug struct {
 	GuardPages bool
 	// OnLeak is called, as a finalizer is, for an object that became garbage
 	// before its last release, as those in a retain cycle do. Its Dealloc never
-	// runs.
+	// runs. For objects that a handle keeps, see [UntakenHandles].
 	OnLeak func(Leak)
 }
 
@@ -108,7 +108,7 @@ func startTrace(c *header.Count, debug *Debug) {
 	c.Word.Add(tracedZero)
 	header.Set(c.Header(), traceID, header.NewNode(t))
 
-	var watch *sweep.Finalizer
+	var watch sweep.Finalizer
 	if onLeak := debug.OnLeak; onLeak != nil {
 		watch = sweep.Finalize(handle.Make("arc", unsafe.Pointer(c)), func() {
 			history := t.String()

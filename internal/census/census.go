@@ -7,18 +7,18 @@
 // program are recorded in any case.
 //
 // A Record refers to its collection weakly. Those of dead collections are
-// dropped when the list is read or has doubled.
+// dropped when the list is read, and a few at each addition.
 package census
 
 import (
 	"reflect"
 	"runtime"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 	"unsafe"
 
+	"github.com/nibs/nibs/internal/fifo"
 	"github.com/nibs/nibs/internal/handle"
 	"github.com/nibs/nibs/internal/hold"
 )
@@ -68,12 +68,15 @@ var (
 	observer atomic.Pointer[func(*Record)]
 )
 
+// The records, oldest first, are those in checked and then those in unchecked.
 var registry struct {
 	sync.Mutex
-	sites   map[Site]*Site
-	records []*Record
-	pruneAt int
+	sites              map[Site]*Site
+	checked, unchecked fifo.Queue[*Record]
 }
+
+// reading lets one reader at a time borrow the records.
+var reading sync.Mutex
 
 // Enable has all later collections recorded.
 func Enable() { enabled.Store(true) }
@@ -111,27 +114,43 @@ func (r *Record) enter(site *Site) {
 		r.Site = new(*site)
 		registry.sites[*site] = r.Site
 	}
-	if len(registry.records) >= registry.pruneAt {
-		prune()
+	registry.unchecked.Push(r)
+	const checks = 3 // enough to outrun additions
+	for range min(checks, registry.unchecked.Len()) {
+		if old := registry.unchecked.Pop(); !handle.Dead(old.Handle) {
+			registry.checked.Push(old)
+		}
 	}
-	registry.records = append(registry.records, r)
+	if registry.unchecked.Len() == 0 {
+		registry.unchecked.Take(&registry.checked)
+	}
 }
 
-// prune needs the registry locked.
-func prune() {
-	live := slices.DeleteFunc(registry.records, func(r *Record) bool { return handle.Dead(r.Handle) })
-	if len(live) < cap(live)/4 {
-		live = slices.Clone(live)
-	}
-	registry.records, registry.pruneAt = live, 2*len(live)+Unasked
-}
+// Records returns the records of the live collections, oldest first. It goes
+// through them unlocked, so that making a collection doesn't wait.
+func Records() (live []*Record) {
+	reading.Lock()
+	defer reading.Unlock()
+	var borrowed fifo.Queue[*Record]
+	registry.Lock()
+	borrowed.Take(&registry.checked)
+	borrowed.Take(&registry.unchecked)
+	registry.Unlock()
 
-// Records returns the records of the live collections, oldest first.
-func Records() []*Record {
+	borrowed.Filter(func(r *Record) bool {
+		if handle.Dead(r.Handle) {
+			return false
+		}
+		live = append(live, r)
+		return true
+	})
+
 	registry.Lock()
 	defer registry.Unlock()
-	prune()
-	return slices.Clone(registry.records)
+	borrowed.Take(&registry.checked)
+	borrowed.Take(&registry.unchecked)
+	registry.unchecked.Take(&borrowed)
+	return live
 }
 
 // Collection returns what r describes, or nil if that is gone.

@@ -17,10 +17,11 @@ import (
 	"context"
 	"runtime"
 	"runtime/trace"
-	"slices"
 	"sync"
 	"time"
 	"weak"
+
+	"github.com/nibs/nibs/internal/fifo"
 )
 
 // A Collection removes its dead entries when asked.
@@ -50,17 +51,18 @@ func (m weakMember[T, P]) sweep(p *Pass) bool {
 	return true
 }
 
-// registry takes newcomers, so that registering never waits for a pass.
+// registry takes newcomers, so that registering never waits for a pass. It is
+// locked only for constant time.
 var registry struct {
 	sync.Mutex
-	members    []member
-	finalizers []*Finalizer
+	members    fifo.Queue[member]
+	finalizers fifo.Queue[Finalizer]
 	armed      bool // a sentinel is waiting, or its pass has not ended
 }
 
 var (
 	passMu  sync.Mutex
-	members []member // guarded by passMu
+	members fifo.Queue[member] // guarded by passMu
 )
 
 // Register has c swept after every GC cycle for as long as it lives. It does
@@ -69,7 +71,7 @@ func Register[T any, P collectionPointer[T]](c P) {
 	m := weakMember[T, P]{weak.Make((*T)(c))}
 	registry.Lock()
 	defer registry.Unlock()
-	registry.members = append(registry.members, m)
+	registry.members.Push(m)
 	counters.collections.Add(1)
 	arm()
 }
@@ -91,7 +93,7 @@ func backgroundPass() {
 	p.run()
 	registry.Lock()
 	registry.armed = false
-	if len(members)+len(registry.members)+len(registry.finalizers)+finalizers.len() > 0 {
+	if members.Len()+registry.members.Len()+registry.finalizers.Len()+finalizers.len() > 0 {
 		arm()
 	}
 	registry.Unlock()
@@ -114,14 +116,13 @@ func (p *Pass) run() {
 	defer trace.StartRegion(context.Background(), traceName).End()
 	start := time.Now()
 	registry.Lock()
-	members = append(members, registry.members...)
-	finalizers.young = append(finalizers.young, registry.finalizers...)
-	registry.members, registry.finalizers = nil, nil
+	members.Take(&registry.members)
+	finalizers.young.Take(&registry.finalizers)
 	registry.Unlock()
 
-	before := len(members)
-	members = shrunk(slices.DeleteFunc(members, func(m member) bool { return !m.sweep(p) }))
-	counters.collections.Add(int64(len(members) - before))
+	before := members.Len()
+	members.Filter(func(m member) bool { return m.sweep(p) })
+	counters.collections.Add(int64(members.Len() - before))
 	finalizers.sweep(p)
 	p.commit()
 
@@ -135,12 +136,4 @@ func (p *Pass) run() {
 	if trace.IsEnabled() {
 		trace.Logf(context.Background(), traceName, "full=%t probes=%d deaths=%d", p.Full, p.Probes, p.Deaths)
 	}
-}
-
-// shrunk returns s, moved to a smaller array if most of its own is unused.
-func shrunk[T any](s []T) []T {
-	if len(s) < cap(s)/4 {
-		return append([]T(nil), s...)
-	}
-	return s
 }
