@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"runtime"
 	"runtime/metrics"
+	"sync"
 	"sync/atomic"
 
 	"github.com/nibs/nibs/internal/sweep"
@@ -63,11 +64,16 @@ func CollectIfNeeded() {
 	}
 }
 
+var heapSamples = sync.Pool{New: func() any {
+	return &[2]metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}, {Name: "/gc/heap/live:bytes"}}
+}}
+
 // allocatedSinceGC returns what the heap holds beyond the objects that the last
 // GC marked. Until the runtime has swept, that includes their dead neighbours.
 func allocatedSinceGC() uint64 {
-	samples := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}, {Name: "/gc/heap/live:bytes"}}
-	metrics.Read(samples)
+	samples := heapSamples.Get().(*[2]metrics.Sample)
+	defer heapSamples.Put(samples)
+	metrics.Read(samples[:])
 	occupied, marked := samples[0].Value.Uint64(), samples[1].Value.Uint64()
 	return occupied - min(occupied, marked)
 }

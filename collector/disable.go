@@ -62,7 +62,11 @@ func Enabled() bool {
 var roots struct {
 	sync.Mutex
 	counts map[unsafe.Pointer]int
+	large  bool // counts has outgrown keptRoots
 }
+
+// keptRoots bounds the map that is kept for reuse, since a map never shrinks.
+const keptRoots = 1024
 
 // DisableFor keeps the object at p alive until a matching [EnableFor], as is
 // needed when only foreign code or an integer refers to it. Calls nest. To pass
@@ -78,6 +82,7 @@ func DisableFor[T any](p *T) {
 		roots.counts = make(map[unsafe.Pointer]int)
 	}
 	roots.counts[unsafe.Pointer(p)]++
+	roots.large = roots.large || len(roots.counts) > keptRoots
 }
 
 // EnableFor undoes one [DisableFor] of the same pointer, and panics if there is
@@ -92,8 +97,8 @@ func EnableFor[T any](p *T) {
 	case 0:
 		panic(fmt.Sprintf("collector.EnableFor: collection is not disabled for this %T; call EnableFor once for each DisableFor", p))
 	case 1:
-		if delete(roots.counts, root); len(roots.counts) == 0 {
-			roots.counts = nil // a map never shrinks
+		if delete(roots.counts, root); roots.large && len(roots.counts) == 0 {
+			roots.counts, roots.large = nil, false
 		}
 	default:
 		roots.counts[root]--

@@ -54,6 +54,11 @@ type WeakVar[T any] struct {
 
 // Load returns the value, or nil once it is gone.
 func (v *WeakVar[T]) Load() T {
+	if cell := v.cell.Load(); hold.IsWord[T]() && hold.Kind(v.kind.Load()) == hold.Weak {
+		if p := handle.Value(handle.Handle(cell)); p != nil {
+			return *(*T)(unsafe.Pointer(&p))
+		}
+	}
 	value, _ := v.load()
 	return value
 }
@@ -118,3 +123,6 @@ func (v *WeakVar[T]) hold(value T) *byte {
 	}
 	return (*byte)(policy.Hold(weakVarName, value, nil))
 }
+
+// An instantiation here lets users' packages inline the helpers above.
+var _ = []any{MakeWeak[*int], Weak[*int].Load, (*WeakVar[*int]).CompareAndSwap, (*WeakVar[*int]).Load}

@@ -3,11 +3,12 @@ package arc
 import (
 	"errors"
 	"fmt"
+	"iter"
 	"math"
-	"reflect"
 	"runtime"
 	"sync"
 	"sync/atomic"
+	"weak"
 
 	"github.com/nibs/nibs/collector"
 )
@@ -31,15 +32,14 @@ var (
 // A handle is valid while it is in bridges and its object can be retained. Of two
 // rival takers, the one that deletes the entry wins.
 var (
-	bridges           sync.Map // from Handle to *bridge
-	unretainedHandles sync.Map // from collector.Weak[T] to Handle
+	bridges           sync.Map // from Handle to a *T if retained, otherwise a weakBridge[T]
+	unretainedHandles sync.Map // from weakBridge[T] to Handle
 	lastHandle        atomic.Uint64
 )
 
-type bridge struct {
-	class     reflect.Type
-	reference any // a *T if retained, otherwise a collector.Weak[T]
-}
+type weakBridge[T any] struct{ weak.Pointer[T] }
+
+func (weakBridge[T]) nilPointer() any { return (*T)(nil) }
 
 // pointerTo constrains the P that is inferred from T.
 type pointerTo[T any] interface {
@@ -57,7 +57,7 @@ func RetainedHandle[T any, P pointerTo[T]](p P) Handle {
 	}
 	h := nextHandle()
 	Retain(p)
-	bridges.Store(h, &bridge{reflect.TypeFor[T](), (*T)(p)})
+	bridges.Store(h, (*T)(p))
 	return h
 }
 
@@ -70,12 +70,12 @@ func UnretainedHandle[T any, P pointerTo[T]](p P) Handle {
 	}
 	mustBeAlive("UnretainedHandle", p.counter())
 	defer runtime.KeepAlive(p)
-	ref := collector.MakeWeak((*T)(p))
+	ref := weakBridge[T]{weak.Make((*T)(p))}
 	if known, ok := unretainedHandles.Load(ref); ok {
 		return known.(Handle)
 	}
 	h := nextHandle()
-	bridges.Store(h, &bridge{reflect.TypeFor[T](), ref}) // before a rival can learn of h
+	bridges.Store(h, ref) // before a rival can learn of h
 	if known, lost := unretainedHandles.LoadOrStore(ref, h); lost {
 		bridges.Delete(h)
 		return known.(Handle)
@@ -115,6 +115,9 @@ func TakeHandle[T any, P pointerTo[T]](h Handle) (*T, error) {
 	if err != nil {
 		return nil, err
 	}
+	if !owned && P(p).counter().Dead() {
+		return nil, staleHandle(h)
+	}
 	if !owned {
 		return nil, fmt.Errorf("%w: %#x is unretained; use FromHandle", ErrUnretainedHandle, h)
 	}
@@ -122,6 +125,20 @@ func TakeHandle[T any, P pointerTo[T]](h Handle) (*T, error) {
 		return nil, staleHandle(h)
 	}
 	return p, nil
+}
+
+// UntakenHandles yields each handle made by [RetainedHandle] that has not been
+// taken, in no set order, and lends its object. One that is left when C has
+// finished is a leak, which [Debug.OnLeak] can't see because the handle keeps the
+// object alive. Its [History] shows where the handle was made.
+func UntakenHandles() iter.Seq2[Handle, Counted] {
+	return func(yield func(Handle, Counted) bool) {
+		for h, entry := range bridges.Range {
+			if p, retained := entry.(Counted); retained && !yield(h.(Handle), p) {
+				return
+			}
+		}
+	}
 }
 
 func findBridged[T any](h Handle) (p *T, owned bool, err error) {
@@ -132,17 +149,18 @@ func findBridged[T any](h Handle) (p *T, owned bool, err error) {
 	if !ok {
 		return nil, false, staleHandle(h)
 	}
-	b := entry.(*bridge)
-	switch reference := b.reference.(type) {
+	switch reference := entry.(type) {
 	case *T:
 		return reference, true, nil
-	case collector.Weak[T]:
-		if p = reference.Load(); p == nil {
+	case weakBridge[T]:
+		if p = reference.Value(); p == nil {
 			err = staleHandle(h)
 		}
 		return p, false, err
+	case interface{ nilPointer() any }:
+		entry = reference.nilPointer()
 	}
-	return nil, false, fmt.Errorf("%w: %#x is for a *%v, not a %T", ErrHandleType, h, b.class, p)
+	return nil, false, fmt.Errorf("%w: %#x is for a %T, not a %T", ErrHandleType, h, entry, p)
 }
 
 func staleHandle(h Handle) error {

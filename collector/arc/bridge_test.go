@@ -3,6 +3,7 @@ package arc_test
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"sync"
 	"sync/atomic"
@@ -184,4 +185,18 @@ func TestBridgeAgreesWithAModel(t *testing.T) {
 			require.Equal(t, count, arc.Count(p), "seed %d", seed)
 		}
 	}
+}
+
+func TestUntakenHandlesAreListedUntilTaken(t *testing.T) {
+	x := newThing(1, nil)
+	defer arc.Release(x)
+	retained, unretained := arc.RetainedHandle(x), arc.UnretainedHandle(x)
+	untaken := maps.Collect(arc.UntakenHandles())
+	assert.Same(t, x, untaken[retained])
+	assert.NotContains(t, untaken, unretained)
+
+	_, err := arc.TakeHandle[thing](retained)
+	require.NoError(t, err)
+	arc.Release(x)
+	assert.NotContains(t, maps.Collect(arc.UntakenHandles()), retained)
 }

@@ -3,32 +3,12 @@ package arc
 import (
 	"fmt"
 	"reflect"
-	"sync/atomic"
 	"unsafe"
 
 	"github.com/nibs/nibs/internal/header"
 )
 
-// recentClasses is a cache in front of header.Classes, by the type's address.
-var recentClasses [256]atomic.Pointer[header.Class]
-
-func classOf[T any]() *header.Class {
-	t := reflect.TypeFor[T]()
-	recent := &recentClasses[reflect.ValueOf(t).Pointer()>>5%uintptr(len(recentClasses))]
-	if class := recent.Load(); class != nil && class.Type == t {
-		return class
-	}
-	known, ok := header.Classes.Load(t)
-	if !ok {
-		known, _ = header.Classes.LoadOrStore(t, describe[T]())
-	}
-	class := known.(*header.Class)
-	recent.CompareAndSwap(nil, class) // never displaced, so that rivals write nothing
-	return class
-}
-
-type deallocator interface{ Dealloc() }
-
+// describe makes the class of T, at its first New.
 func describe[T any]() *header.Class {
 	t := reflect.TypeFor[T]()
 	offset := header.CountOffsetOf(t)
@@ -36,15 +16,13 @@ func describe[T any]() *header.Class {
 		panic(fmt.Sprintf("arc.New: %v reaches its arc.Object through a pointer; embed it by value", t))
 	}
 	class := &header.Class{
-		Type:   t,
-		Offset: uintptr(offset) - 1,
-		Slots:  appendSlots(nil, t, 0),
-		Value:  func(object unsafe.Pointer) any { return (*T)(object) },
+		Type:    t,
+		Offset:  uintptr(offset) - 1,
+		Slots:   appendSlots(nil, t, 0),
+		Pointer: (*T)(nil),
 	}
-	if _, ok := any((*T)(nil)).(deallocator); ok {
-		class.Dealloc = func(object unsafe.Pointer) { any((*T)(object)).(deallocator).Dealloc() }
-	}
-	return class
+	class.Deallocator, _ = class.Pointer.(header.Deallocator)
+	return header.Classes.Add(t, class)
 }
 
 func appendSlots(offsets []uintptr, t reflect.Type, at uintptr) []uintptr {
@@ -70,3 +48,7 @@ func appendSlots(offsets []uintptr, t reflect.Type, at uintptr) []uintptr {
 func objectOf(c *header.Count) unsafe.Pointer {
 	return unsafe.Add(unsafe.Pointer(c), -int(c.Class.Offset))
 }
+
+// pointAt changes the nil pointer in one of a class's interfaces to the object of
+// c. That is cheaper than a conversion, which would look up the methods.
+func pointAt(iface unsafe.Pointer, c *header.Count) { (*interfaceWords)(iface).data = objectOf(c) }

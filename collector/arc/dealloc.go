@@ -30,37 +30,40 @@ type dying struct {
 	failed  bool // by a panic or exit, which an imbalance must not hide
 }
 
-var teardowns local.Storage[teardown]
-
 func deallocate(c *header.Count) {
-	if c.Class.Dealloc == nil && len(c.Class.Slots) == 0 && header.Empty(c.Header()) {
+	if c.Class.Deallocator == nil && len(c.Class.Slots) == 0 && header.Empty(c.Header()) {
 		return
 	}
 	self := local.Self()
-	t := teardowns.Claim(self)
+	g := goroutines.Claim(self)
+	t := &g.teardown
 	switch len(t.nested) {
 	case maxNesting:
 		t.waiting = append(t.waiting, c)
 		return
 	case 0:
-		defer t.finish(self)
+		defer func() {
+			defer g.releaseIfIdle(self)
+			if t.waiting != nil {
+				t.finish()
+			}
+		}()
 	}
 	t.run(c)
 }
 
 // finish deallocates whatever waits, also after a panic.
-func (t *teardown) finish(self local.ID) {
+func (t *teardown) finish() {
 	if len(t.waiting) == 0 {
 		lingering := t.lingering
 		t.waiting, t.lingering, t.index = nil, nil, nil
-		teardowns.Release(self)
 		for _, d := range lingering {
 			d.mustBalance()
 		}
 		return
 	}
 	t.nested = append(t.nested, dying{}) // so that no run takes itself for the outermost
-	defer t.finish(self)
+	defer t.finish()
 	defer func() { t.nested = t.nested[:0] }()
 	for n := len(t.waiting); n > 0; n = len(t.waiting) {
 		c := t.waiting[n-1]
@@ -76,7 +79,7 @@ func (t *teardown) run(c *header.Count) {
 		d := t.nested[depth]
 		t.nested[depth], t.nested = dying{}, t.nested[:depth]
 		if d.failed = !returned; len(t.waiting) > waited {
-			t.lingering = append(t.lingering, d)
+			t.linger(d)
 		} else {
 			d.mustBalance()
 		}
@@ -85,10 +88,21 @@ func (t *teardown) run(c *header.Count) {
 	returned = true
 }
 
+func (t *teardown) linger(d dying) {
+	if n := len(t.lingering); n == cap(t.lingering) { // append's small steps would copy five times as much
+		t.lingering = slices.Grow(t.lingering, max(n, maxNesting))
+	}
+	t.lingering = append(t.lingering, d)
+}
+
 func (d dying) mustBalance() {
 	if d.retains > 0 && !d.failed {
-		panic(fmt.Sprintf("arc: the Dealloc of a *%v left it retained, but nothing can bring it back; release it there too", d.count.Class.Type))
+		d.panicRetained()
 	}
+}
+
+func (d dying) panicRetained() {
+	panic(fmt.Sprintf("arc: the Dealloc of a *%v left it retained, but nothing can bring it back; release it there too", d.count.Class.Type))
 }
 
 // dismantle takes each step even if one before it panics.
@@ -99,8 +113,9 @@ func dismantle(c *header.Count) {
 	if len(c.Class.Slots) > 0 {
 		defer releaseSlots(objectOf(c), c.Class.Slots)
 	}
-	if c.Class.Dealloc != nil {
-		c.Class.Dealloc(objectOf(c))
+	if object := c.Class.Deallocator; object != nil {
+		pointAt(unsafe.Pointer(&object), c)
+		object.Dealloc()
 	}
 }
 
@@ -127,10 +142,11 @@ func releaseSlots(object unsafe.Pointer, offsets []uintptr) {
 
 // dyingHere returns the entry for c if the caller is within its deallocation.
 func dyingHere(c *header.Count) *dying {
-	t := teardowns.Get(local.Self())
-	if t == nil {
+	g := goroutines.Get(local.Self())
+	if g == nil {
 		return nil
 	}
+	t := &g.teardown
 	for i := range t.nested {
 		if t.nested[i].count == c {
 			return &t.nested[i]

@@ -2,6 +2,7 @@ package arc
 
 import (
 	"fmt"
+	"reflect"
 	"unsafe"
 
 	"github.com/nibs/nibs/collector"
@@ -38,9 +39,11 @@ type Pointer interface {
 	Counted
 }
 
+// interfaceWords is the layout of every interface value.
+type interfaceWords struct{ dynamicType, data unsafe.Pointer }
+
 // isNil also takes a nil pointer in an interface for nil.
 func isNil[P Pointer](p P) bool {
-	type interfaceWords struct{ dynamicType, data unsafe.Pointer }
 	if unsafe.Sizeof(p) == unsafe.Sizeof(interfaceWords{}) {
 		return (*interfaceWords)(unsafe.Pointer(&p)).data == nil && isInterface[P]()
 	}
@@ -57,7 +60,10 @@ func surelyNotNil[P Pointer](p P) bool {
 // New returns a zero T with a count of 1. It compiles only if T embeds [Object];
 // leave P to be inferred.
 func New[T any, P pointerTo[T]]() *T {
-	class := classOf[T]()
+	class, known := header.Classes.Load(reflect.TypeFor[T]())
+	if !known {
+		class = describe[T]()
+	}
 	object := new(T)
 	c := (*header.Count)(unsafe.Add(unsafe.Pointer(object), class.Offset))
 	c.Class = class
@@ -91,7 +97,7 @@ func retainSlow(c *header.Count, n int64) {
 // TryRetain retains p unless it is nil or has had its last release, and reports
 // whether it did.
 func TryRetain[P Pointer](p P) bool {
-	if isNil(p) {
+	if !surelyNotNil(p) && isNil(p) {
 		return false
 	}
 	c := p.counter()

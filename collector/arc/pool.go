@@ -15,8 +15,6 @@ type poolStack struct {
 	peak    int // the greatest length since the innermost pool began
 }
 
-var pools local.Storage[poolStack]
-
 // keptCapacity bounds the slice that is left for the next goroutine.
 const keptCapacity = 1024
 
@@ -31,7 +29,8 @@ func WithPool(fn func()) (highWater int) {
 		panic("arc.WithPool: the function is nil; give one")
 	}
 	self := local.Self()
-	s := pools.Claim(self)
+	g := goroutines.Claim(self)
+	s := &g.pools
 	base, outerPeak := len(s.objects), s.peak
 	s.depth++
 	s.peak = base
@@ -41,7 +40,7 @@ func WithPool(fn func()) (highWater int) {
 			if s.peak = 0; cap(s.objects) > keptCapacity {
 				s.objects = nil
 			}
-			pools.Release(self)
+			g.releaseIfIdle(self)
 		}
 	}()
 	defer s.drain(base)
@@ -65,7 +64,7 @@ func (s *poolStack) drain(base int) {
 // Autorelease hands one count of p to the caller's innermost pool, and returns p.
 // With no pool it panics, and the count stays the caller's.
 func Autorelease[P Pointer](p P) P {
-	if !isNil(p) {
+	if surelyNotNil(p) || !isNil(p) {
 		autorelease(p.counter())
 	}
 	return p
@@ -78,7 +77,7 @@ func autorelease(c *header.Count) {
 			traceOf(c).record("Autorelease", n-tracedZero)
 		}
 	}
-	s := pools.Get(local.Self())
+	s := currentPools()
 	if s == nil {
 		panic(fmt.Sprintf("arc: Autorelease of a *%v with no pool on this goroutine, which would leak it; wrap the work in arc.WithPool, or give its queue WithAutoreleasePool", c.Class.Type))
 	}
@@ -87,4 +86,12 @@ func autorelease(c *header.Count) {
 }
 
 // InPool reports whether the calling goroutine has a pool.
-func InPool() bool { return pools.Get(local.Self()) != nil }
+func InPool() bool { return currentPools() != nil }
+
+// currentPools returns nil if the caller has none.
+func currentPools() *poolStack {
+	if g := goroutines.Get(local.Self()); g != nil && g.pools.depth > 0 {
+		return &g.pools
+	}
+	return nil
+}

@@ -106,3 +106,12 @@ func TestApplyHelpersHavePoolsIfTheCallerDoes(t *testing.T) {
 	})
 	assert.EqualValues(t, 2, died.Load())
 }
+
+func TestADeallocIsNoPoolAndOutlastsItsOwn(t *testing.T) {
+	arc.Release(newThing(1, func(x *thing) {
+		assert.False(t, arc.InPool())
+		assert.Contains(t, panicOf(func() { arc.Autorelease(x) }), "no pool")
+		arc.WithPool(func() {})
+		assert.Same(t, x, arc.MakeUnretained(x).Load())
+	}))
+}

@@ -24,9 +24,9 @@ type Slot[P Pointer] struct {
 // that s has is safe.
 func (s *Slot[P]) Store(p P) {
 	var c *header.Count
-	if !isNil(p) {
+	if surelyNotNil(p) || !isNil(p) {
 		c = p.counter()
-		if isInterface[P]() {
+		if unsafe.Sizeof(p) != unsafe.Sizeof(c) {
 			if t := reflect.TypeOf(p); c.Class == nil || t.Kind() != reflect.Pointer || t.Elem() != c.Class.Type {
 				countOffset(t)
 			}
@@ -60,12 +60,12 @@ func isInterface[P any]() bool { return reflect.TypeFor[P]().Kind() == reflect.I
 // Load lends the value, which a concurrent Store may deallocate; see
 // [LoadRetained].
 func (s *Slot[P]) Load() (p P) {
-	c := s.slot.Target.Load()
-	switch {
-	case c == nil:
-	case isInterface[P]():
-		p = c.Class.Value(objectOf(c)).(P)
-	default:
+	if c := s.slot.Target.Load(); c != nil {
+		if unsafe.Sizeof(p) != unsafe.Sizeof(c) { // an interface
+			object := c.Class.Pointer
+			pointAt(unsafe.Pointer(&object), c)
+			return object.(P)
+		}
 		*(*unsafe.Pointer)(unsafe.Pointer(&p)) = unsafe.Add(unsafe.Pointer(c), -int(s.offset.Load()))
 	}
 	return p
@@ -73,9 +73,9 @@ func (s *Slot[P]) Load() (p P) {
 
 // LoadRetained loads from a [Slot], a collector.Weak or a collector.WeakVar and
 // retains in one step. It returns nil, or a live object to release.
-func LoadRetained[P Pointer](source interface{ Load() P }) P {
+func LoadRetained[P Pointer, Source interface{ Load() P }](source Source) P {
 	for p := source.Load(); ; {
-		if isNil(p) || TryRetain(p) {
+		if TryRetain(p) || isNil(p) {
 			return p
 		}
 		dead := p
@@ -88,16 +88,24 @@ func LoadRetained[P Pointer](source interface{ Load() P }) P {
 // An Unretained refers to an object without owning a count, where the object is
 // meant to outlive the reference, as a parent does its child. The zero value
 // holds nil.
-type Unretained[P Pointer] struct{ target P }
+type Unretained[P Pointer] struct {
+	target P
+	count  *header.Count // nil if target is
+}
 
 // MakeUnretained returns an unretained reference to p.
-func MakeUnretained[P Pointer](p P) Unretained[P] { return Unretained[P]{p} }
+func MakeUnretained[P Pointer](p P) Unretained[P] {
+	if isNil(p) {
+		return Unretained[P]{target: p}
+	}
+	return Unretained[P]{p, p.counter()}
+}
 
 // Load returns the object. It panics after the object's last release, except
 // within that deallocation.
 func (u Unretained[P]) Load() P {
-	if !isNil(u.target) {
-		mustBeAlive("Unretained.Load", u.target.counter())
+	if u.count != nil && u.count.Word.Load() < 1 {
+		mustBeAlive("Unretained.Load", u.count)
 	}
 	return u.target
 }

@@ -20,6 +20,7 @@ type counted struct {
 
 	count   int // as last seen
 	history string
+	handles int // that own one of its counts
 }
 
 // watchCount returns nil unless arc.New made the object at p.
@@ -56,8 +57,19 @@ func (c *counted) observe() bool {
 	} else if count != nil {
 		object := (*arc.Object)(unsafe.Pointer(count.Header()))
 		c.count, c.history = arc.Count(object), arc.History(object)
+		c.handles = untakenHandles(count)
 	}
 	return c.released.Load()
+}
+
+func untakenHandles(of *header.Count) (n int) {
+	for _, object := range arc.UntakenHandles() {
+		p := reflect.ValueOf(object)
+		if offset := header.CountOffsetOf(p.Type().Elem()); offset != 0 && offset.In(p.UnsafePointer()) == of {
+			n++
+		}
+	}
+	return n
 }
 
 // failure returns the empty string if the object has had its last release. A
@@ -71,7 +83,9 @@ func (c *counted) failure(holder func() string) string {
 		history = "To see each Retain and Release, call arc.SetDebug(arc.Debug{History: true}) before arc.New."
 	}
 	where := "Nothing points to it any more, so its Dealloc will never run.\n"
-	if c.weak.Value() != nil {
+	if c.handles > 0 {
+		where = fmt.Sprintf("Of that, %d came from arc.RetainedHandle, with no arc.TakeHandle to match.\n", c.handles)
+	} else if c.weak.Value() != nil {
 		where = holder() + "\n"
 	}
 	if c.observe() {

@@ -159,3 +159,18 @@ func TestCountedObjectShowsItsHolder(t *testing.T) {
 	arc.Release(p)
 	assert.True(t, watcher.AssertFreed(t))
 }
+
+func TestCountedObjectShowsItsUntakenHandle(t *testing.T) {
+	r, p, other := new(recorder), arc.New[texture](), arc.New[texture]()
+	watcher, handles := collectortest.Watch(p), []arc.Handle{arc.RetainedHandle(p), arc.RetainedHandle(other)}
+	arc.Release(p)
+	arc.Release(other)
+	require.False(t, watcher.AssertFreed(r))
+	assert.Contains(t, r.end(), "count is 1.\nOf that, 1 came from arc.RetainedHandle")
+	for _, h := range handles {
+		taken, err := arc.TakeHandle[texture](h)
+		require.NoError(t, err)
+		arc.Release(taken)
+	}
+	assert.True(t, watcher.AssertFreed(t))
+}

@@ -7,7 +7,6 @@ import (
 	"unsafe"
 
 	"github.com/nibs/nibs/internal/handle"
-
 	"github.com/nibs/nibs/internal/hold"
 )
 

@@ -23,8 +23,8 @@ type countedObject struct {
 // "fields" may hold anything.
 func (s *leakSearch) countedObjects() (objects []countedObject) {
 	classes := make(map[uint64]*header.Class)
-	for _, class := range header.Classes.Range {
-		classes[uint64(reflect.ValueOf(class).Pointer())] = class.(*header.Class)
+	for class := range header.Classes.Values() {
+		classes[uint64(reflect.ValueOf(class).Pointer())] = class
 	}
 	if len(classes) == 0 {
 		return nil

@@ -3,9 +3,10 @@ package header
 import (
 	"iter"
 	"reflect"
-	"sync"
 	"sync/atomic"
 	"unsafe"
+
+	"github.com/nibs/nibs/internal/typemap"
 )
 
 // A Count is the reference count behind arc.Object. Package arc has its protocol;
@@ -37,14 +38,17 @@ type Class struct {
 	Type   reflect.Type
 	Offset uintptr   // of the Count
 	Slots  []uintptr // offsets of the Slots
-	// Value returns a pointer to such an object as a *Type.
-	Value func(object unsafe.Pointer) any
-	// Dealloc is nil if the type has no such method.
-	Dealloc func(object unsafe.Pointer)
+
+	// These hold a nil *Type, for package arc to point at an object.
+	Pointer     any
+	Deallocator Deallocator // nil if the type has no such method
 }
 
-// Classes maps each reflect.Type that arc.New has made to its *Class.
-var Classes sync.Map
+// A Deallocator is a counted object that has work to do at its last release.
+type Deallocator interface{ Dealloc() }
+
+// Classes has the Class of each type that arc.New has made.
+var Classes typemap.Map[*Class]
 
 // A Slot is a field that owns one count of the object whose Count it points to.
 type Slot struct{ Target atomic.Pointer[Count] }
@@ -52,23 +56,19 @@ type Slot struct{ Target atomic.Pointer[Count] }
 // A CountOffset says where in an object its Count lies, if it has one.
 type CountOffset uintptr // the offset plus one
 
-var countOffsets sync.Map // of reflect.Type to CountOffset
+var countOffsets typemap.Map[CountOffset]
 
 // CountOffsetOf returns the offset for type t, which is zero unless t embeds
 // arc.Object by value.
 func CountOffsetOf(t reflect.Type) CountOffset {
-	if t.Kind() != reflect.Struct || t.Size() < unsafe.Sizeof(Count{}) {
-		return 0
+	if known, ok := countOffsets.Load(t); ok {
+		return known
 	}
-	known, ok := countOffsets.Load(t)
-	if !ok {
-		offset, counted := promoted(t, func(f reflect.StructField) bool { return f.Type == reflect.TypeFor[Count]() })
-		if known = CountOffset(0); counted {
-			known = CountOffset(offset + 1)
-		}
-		countOffsets.Store(t, known)
+	offset, counted := promoted(t, func(f reflect.StructField) bool { return f.Type == reflect.TypeFor[Count]() })
+	if !counted {
+		return countOffsets.Add(t, 0)
 	}
-	return known.(CountOffset)
+	return countOffsets.Add(t, CountOffset(offset+1))
 }
 
 // In returns the Count of object. The offset must not be zero.
