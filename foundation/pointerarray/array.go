@@ -74,7 +74,7 @@ func (a *Array[T]) Set(i int, v T) {
 		}
 	}
 	cell := a.hold(v)
-	slot := &a.lockAt(i, 0, cell).slots[i]
+	slot := a.lockAt(i, 0, cell).slot(i)
 	old := *slot
 	if a.policy.Adopts() && a.holds(old, v) { // another Set got in first, with the one share of v
 		a.store.mu.Unlock()
@@ -146,14 +146,10 @@ func (a *Array[T]) Compact() {
 	}
 	a.store.mu.Lock()
 	defer a.store.mu.Unlock()
-	var gaps []int
-	for i, cell := range a.store.layout().cells() {
+	a.store.drop(0, a.Len(), func(cell hold.Cell) bool {
 		// Dead may lag, and no slot that has read nil may stay.
-		if cell == nil || a.store.kind.IsWeak() && a.isNil(a.get(cell)) {
-			gaps = append(gaps, i)
-		}
-	}
-	a.store.drop(gaps)
+		return cell == nil || a.store.kind.IsWeak() && a.isNil(a.get(cell))
+	})
 }
 
 // Generic code is compiled in its user's package, which can inline a function of

@@ -7,7 +7,7 @@ import (
 
 // shown iterates over the elements that make up the array's value.
 func (a *Array[T]) shown(yield func(T) bool) {
-	a.elements(forward, func(_ int, v T) bool { return !a.shows(v) || yield(v) })
+	a.iterate(forward, a.store.compacting)(func(_ int, v T) bool { return yield(v) })
 }
 
 // String returns the elements in order, as in "pointerarray[1 2 3]". It shows 100
@@ -73,7 +73,8 @@ func (a *Array[T]) replace(elements []T) {
 	}
 	a.store.mu.Lock()
 	defer a.store.mu.Unlock()
-	old := a.store.layout().cells()
-	a.store.publish(leaving, cap(leaving), &shift{cut: len(old)})
+	n := a.Len()
+	old := a.store.owned(0, n)
+	a.store.splice(0, n, leaving, 0, &shift{cut: n})
 	leaving = old
 }

@@ -3,6 +3,7 @@ package pointerarray
 import (
 	"fmt"
 	"reflect"
+	"unsafe"
 
 	"github.com/nibs/nibs/internal/handle"
 	"github.com/nibs/nibs/internal/hold"
@@ -35,12 +36,12 @@ func (a *Array[T]) Remove(v T) bool {
 func (a *Array[T]) find(v T) (place span, cell hold.Cell, found bool) {
 	a.mustCompare()
 	rest := a.store.whole()
-	if a.store.kind == hold.Weak && a.policy.Match() == hold.ByBits && hold.Pointer(v) != nil {
-		rest = a.skipTo(v, rest)
+	if a.byAddress() && hold.Pointer(v) != nil {
+		rest = a.store.skipTo(hold.Pointer(v), rest)
 	}
 	differs := func(i int, c hold.Cell) bool {
 		if found = a.equal(a.get(c), v); found {
-			place, cell = span{i, i + 1, rest.pending}, c
+			place, cell = span{lo: i, hi: i + 1, pending: rest.pending}, c
 		}
 		return !found
 	}
@@ -49,17 +50,29 @@ func (a *Array[T]) find(v T) (place span, cell hold.Cell, found bool) {
 	return place, cell, found
 }
 
-// skipTo is a short cut for weak pointers. It drops those in front of rest that
-// are not v, up to any nil or change.
-func (a *Array[T]) skipTo(v T, rest span) span {
-	for ; rest.lo < rest.hi; rest.lo++ {
-		cell, ok := a.store.peek(rest.lo, rest.pending)
-		if !ok || cell == nil {
+// byAddress reports whether elements are plain or weak pointers that match by ==.
+func (a *Array[T]) byAddress() bool {
+	switch match := a.policy.Match(); a.store.kind {
+	case hold.Direct, hold.Weak:
+		return match == hold.ByBits || match == hold.NoMatch
+	}
+	return false
+}
+
+// skipTo is a short cut for elements that match by address. It drops those in
+// front of rest that are not target, or none if a writer gets in the way.
+func (s *storage) skipTo(target unsafe.Pointer, rest span) span {
+	l, weak := s.layout(), s.kind == hold.Weak
+	rest = rest.in(l)
+	match := rest.hi
+	for i, cell := range l.cells(rest.lo, rest.hi) {
+		if cell == target || weak && cell != nil && handle.Is(handle.Handle(cell), target) {
+			match = i
 			break
 		}
-		if handle.Is(handle.Handle(cell), hold.Pointer(v)) {
-			break
-		}
+	}
+	if s.layout() == l {
+		rest.lo = match
 	}
 	return rest
 }
@@ -67,7 +80,7 @@ func (a *Array[T]) skipTo(v T, rest span) span {
 func (a *Array[T]) deleteIfStill(place span, cell hold.Cell) bool {
 	a.store.mu.Lock()
 	l := a.store.layout()
-	if place = place.in(l); place.lo == place.hi || l.slots[place.lo] != cell {
+	if place = place.in(l); place.lo == place.hi || *l.slot(place.lo) != cell {
 		a.store.mu.Unlock()
 		return false
 	}

@@ -36,11 +36,12 @@ func (sh *shift) closeUp(i int) int {
 type span struct {
 	lo, hi  int
 	pending *shift
+	page    int // where the next element probably is
 }
 
 func (s *storage) whole() span {
 	l := s.layout()
-	return span{0, l.len(), l.next}
+	return span{hi: l.len(), pending: l.next}
 }
 
 // in returns where sp is in l, which is no older than sp, or else an empty span.
@@ -59,14 +60,44 @@ func (sp span) in(l *layout) span {
 	return sp
 }
 
-// peek returns the cell at index i of a span, unless that has shifts pending or
-// a writer gets in the way.
-func (s *storage) peek(i int, pending *shift) (cell hold.Cell, ok bool) {
+// peek returns the cell at index i of a span, unless that has shifts pending, i
+// is not in page p, or a writer gets in the way. Then the caller must aim again.
+// Only a shift lowers the number of pages.
+func (s *storage) peek(i, p int, pending *shift) (cell hold.Cell, ok bool) {
 	l := s.current.Load()
-	if l.next != pending {
-		return nil, false
+	if l.next == pending {
+		in := &l.pages[p]
+		if i += l.origin - in.start; uint(i) < uint(len(in.slots)) {
+			return atomic.LoadPointer(&in.slots[i]), s.current.Load() == l
+		}
 	}
-	return atomic.LoadPointer(&l.slots[i]), s.current.Load() == l
+	return nil, false
+}
+
+// aim returns sp as it is now, with the page of its next element.
+func (s *storage) aim(sp span, dir direction) span {
+	l := s.layout()
+	if sp = sp.in(l); sp.lo < sp.hi {
+		sp.page = l.pageOf(sp.next(dir))
+	}
+	return sp
+}
+
+func (sp span) next(dir direction) int {
+	if dir == backward {
+		return sp.hi - 1
+	}
+	return sp.lo
+}
+
+// advanced returns sp without its next element.
+func (sp span) advanced(dir direction) span {
+	if dir == backward {
+		sp.hi--
+	} else {
+		sp.lo++
+	}
+	return sp
 }
 
 type direction bool
@@ -80,20 +111,13 @@ const (
 // and its cell, pinned. The index is negative if sp is empty.
 func (s *storage) take(sp *span, dir direction) (int, hold.Cell) {
 	for sp.lo < sp.hi {
-		i := sp.lo
-		if dir == backward {
-			i = sp.hi - 1
-		}
-		cell, ok := s.peek(i, sp.pending)
+		i := sp.next(dir)
+		cell, ok := s.peek(i, sp.page, sp.pending)
 		if !ok || !s.pin(cell) {
-			*sp = sp.in(s.layout())
+			*sp = s.aim(*sp, dir)
 			continue
 		}
-		if dir == backward {
-			sp.hi--
-		} else {
-			sp.lo++
-		}
+		*sp = sp.advanced(dir)
 		return i, cell
 	}
 	return -1, nil

@@ -24,9 +24,10 @@
 // # Costs
 //
 // Appending, and deleting the first or last element, take amortized constant
-// time. Inserting or deleting elsewhere copies the array. Storage shrinks with
-// the length, and an element is no longer reachable from the array once the call
-// that deleted or overwrote it has returned.
+// time. Elements lie in pages of about a thousand, so growing never copies a large
+// array, and inserting or deleting elsewhere copies only a page and the list of
+// pages. Storage shrinks with the length, and an element is no longer reachable
+// from the array once the call that deleted or overwrote it has returned.
 //
 // # Ownership
 //

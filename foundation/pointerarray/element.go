@@ -21,6 +21,9 @@ func (a *Array[T]) isNil(v T) bool {
 }
 
 func (a *Array[T]) hold(v T) hold.Cell {
+	if hold.IsWord[T]() && a.store.kind == hold.Direct && !a.policy.Copies() {
+		return hold.Pointer(v)
+	}
 	a.mustBeMade()
 	if a.isNil(v) {
 		return nil

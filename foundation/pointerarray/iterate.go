@@ -20,54 +20,58 @@ import (
 // to Set or Delete if nothing else shifts the array, and after deletions and
 // insertions indexes repeat and skip. A paused iteration keeps a few words for
 // each element inserted or deleted since it last ran.
-func (a *Array[T]) All() iter.Seq2[int, T] {
-	return func(yield func(int, T) bool) { a.elements(forward, yield) }
-}
+func (a *Array[T]) All() iter.Seq2[int, T] { return a.iterate(forward, false) }
 
 // Backward is [Array.All] from last to first.
-func (a *Array[T]) Backward() iter.Seq2[int, T] {
-	return func(yield func(int, T) bool) { a.elements(backward, yield) }
-}
+func (a *Array[T]) Backward() iter.Seq2[int, T] { return a.iterate(backward, false) }
 
 // Values iterates as [Array.All] does, but leaves out nils and dead elements.
 func (a *Array[T]) Values() iter.Seq[T] {
-	// The compiler inlines this, and the loop body, into the caller.
 	return func(yield func(T) bool) {
+		a.iterate(forward, true)(func(_ int, v T) bool { return yield(v) })
+	}
+}
+
+// iterate is small enough for the compiler to inline it, and the loop body, into
+// the caller. It keeps no page while the body runs, since that would keep deleted
+// elements alive.
+func (a *Array[T]) iterate(dir direction, skipNils bool) iter.Seq2[int, T] {
+	return func(yield func(int, T) bool) {
 		s := &a.store
-		if s.kind == hold.Owned || !a.nilable {
-			a.nonNil(yield)
+		if s.kind == hold.Owned {
+			a.pinEach(dir, skipNils, yield)
 			return
 		}
 		for rest := s.whole(); rest.lo < rest.hi; {
-			cell, ok := s.peek(rest.lo, rest.pending)
+			i := rest.next(dir)
+			cell, ok := s.peek(i, rest.page, rest.pending)
 			if !ok {
-				rest = rest.in(s.layout())
+				rest = s.aim(rest, dir)
 				continue
 			}
-			if rest.lo++; cell == nil {
-				continue
-			}
+			rest = rest.advanced(dir)
 			var v T
-			if hold.IsWord[T]() && s.kind == hold.Weak { // Get, without its call
-				target := handle.Value(handle.Handle(cell))
-				v, ok = *(*T)(unsafe.Pointer(&target)), target != nil
-			} else {
+			if hold.IsWord[T]() && (s.kind == hold.Direct || s.kind == hold.Weak) { // get, without its calls
+				if s.kind == hold.Weak {
+					cell = handle.Value(handle.Handle(cell))
+				}
+				v, ok = *(*T)(unsafe.Pointer(&cell)), cell != nil
+			} else if cell != nil {
 				v, ok = a.policy.Get(cell)
+			} else {
+				ok = !a.nilable
 			}
-			if ok && !yield(v) {
+			if (ok || !skipNils) && !yield(i, v) {
 				return
 			}
 		}
 	}
 }
 
-// nonNil is Values where that must pin elements or show padding.
-func (a *Array[T]) nonNil(yield func(T) bool) {
-	a.elements(forward, func(_ int, v T) bool { return a.isNil(v) || yield(v) })
-}
-
-func (a *Array[T]) elements(dir direction, yield func(int, T) bool) {
-	a.walk(dir, func(i int, cell hold.Cell) bool { return yield(i, a.get(cell)) })
+func (a *Array[T]) pinEach(dir direction, skipNils bool, yield func(int, T) bool) {
+	a.walk(dir, func(i int, cell hold.Cell) bool {
+		return cell == nil && skipNils && a.nilable || yield(i, a.get(cell))
+	})
 }
 
 // walk calls visit with each cell, pinned, until it returns false.

@@ -26,8 +26,9 @@ func Strong[T any]() *Array[T] { return New(pointerfunctions.Value[T]()) }
 func Weak[T any]() *Array[*T] { return New(pointerfunctions.Weak[T]()) }
 
 // SelfCompacting returns a weak array that calls for no [Array.Compact]: it drops
-// its nils and dead elements when it would otherwise grow, and within a few GC
-// cycles even if it is never used again. It panics unless elements are weak.
+// its nils and dead elements within a few GC cycles, even if it is never used
+// again, and the latest of them when it would otherwise grow. It panics unless
+// elements are weak.
 //
 // Order is kept, but indexes can change at any moment. So use [Array.Append],
 // [Array.Remove] and [Array.Values], and no method that takes an index.
@@ -72,7 +73,7 @@ func (a *Array[T]) Clone() *Array[T] {
 	if !a.hooked() { // cells never change, so arrays can share them
 		a.store.mu.Lock()
 		defer a.store.mu.Unlock()
-		clone.store.rebuild(0, nil, a.store.layout().cells())
+		clone.store.copyFrom(a.store.layout())
 		return clone
 	}
 	a.walk(forward, func(_ int, cell hold.Cell) bool {

@@ -13,10 +13,10 @@ import (
 //
 // Writers hold mu. They overwrite and append in place, and publish a new layout
 // for any other change. Cells never move within their memory: a new layout has
-// either a copy or, after a cut at one end, a narrower window on the same memory.
-// The slots outside that window are wiped only after it is published. So a
-// reader takes no lock: it loads the layout and then a cell, and the cell is
-// right if the layout is still current.
+// either copies of the pages that changed or, after a cut at one end, a narrower
+// window on the same pages. The slots outside that window are wiped only after it
+// is published. So a reader takes no lock: it loads the layout and then a cell,
+// and the cell is right if the layout is still current.
 type storage struct {
 	current    atomic.Pointer[layout] // nil until the first write
 	kind       hold.Kind
@@ -26,15 +26,10 @@ type storage struct {
 	record     *census.Record // nil if the array is not listed
 }
 
-// A layout assigns indexes to slots.
-type layout struct {
-	slots     []hold.Cell // nil from length on
-	length    atomic.Int64
-	allocated int    // slots in the memory, counting those cut off in front
-	next      *shift // blank until indexes change
-}
-
-const minSlots = 4
+const (
+	minSlots = 4
+	minPage  = pageSize / 4 // a page in the middle that has less joins the next
+)
 
 var unwritten layout
 
@@ -48,13 +43,6 @@ func (s *storage) layout() *layout {
 // Len returns the number of slots.
 func (s *storage) Len() int { return s.layout().len() }
 
-func (l *layout) len() int { return int(l.length.Load()) }
-
-// cells is for writers, who may read slots plainly.
-func (l *layout) cells() []hold.Cell { return l.slots[:l.len()] }
-
-func (l *layout) load(i int) hold.Cell { return atomic.LoadPointer(&l.slots[i]) }
-
 // read returns the cell at i, and the length at that moment. The cell is nil if
 // i is out of range.
 func (s *storage) read(i int) (cell hold.Cell, length int) {
@@ -63,7 +51,7 @@ func (s *storage) read(i int) (cell hold.Cell, length int) {
 		if length = l.len(); uint(i) >= uint(length) {
 			return nil, length
 		}
-		if cell = l.load(i); s.current.Load() == l {
+		if cell = atomic.LoadPointer(l.slot(i)); s.current.Load() == l {
 			return cell, length
 		}
 	}
@@ -71,11 +59,13 @@ func (s *storage) read(i int) (cell hold.Cell, length int) {
 
 // The methods below are for writers, who hold mu.
 
-// publish makes a layout of slots current. If indexes change, how says how.
-func (s *storage) publish(slots []hold.Cell, allocated int, how *shift) *layout {
-	l := &layout{slots: slots[:cap(slots)], allocated: allocated, next: s.layout().next}
-	l.length.Store(int64(len(slots)))
-	switch {
+// publish makes l current, with that length. If indexes change, how says how.
+func (s *storage) publish(l *layout, length int, how *shift) *layout {
+	if n := len(l.pages); n > 0 {
+		l.capacity = l.pages[n-1].start + len(l.pages[n-1].slots) - l.origin
+	}
+	l.length.Store(int64(length))
+	switch l.next = s.layout().next; {
 	case l.next == nil:
 		l.next = new(shift)
 	case how != nil:
@@ -85,86 +75,143 @@ func (s *storage) publish(slots []hold.Cell, allocated int, how *shift) *layout 
 	return l
 }
 
-// rebuild publishes a copy of parts, with room for spare more cells.
-func (s *storage) rebuild(spare int, how *shift, parts ...[]hold.Cell) *layout {
-	for _, part := range parts {
-		spare += len(part)
+// splice replaces the cells from i up to j with copies of those in with. If that
+// touches the last page, it leaves room for up to spare more.
+func (s *storage) splice(i, j int, with []hold.Cell, spare int, how *shift) *layout {
+	l := s.layout()
+	first, end := 0, 0 // of the pages that go
+	if len(l.pages) > 0 {
+		first, end = l.pageOf(i), l.pageOf(max(i, j-1))+1
 	}
-	slots := make([]hold.Cell, 0, spare)
-	for _, part := range parts {
-		slots = append(slots, part...)
+	change := len(with) - (j - i)
+	size := l.startOf(end) - l.startOf(first) + change
+	if end < len(l.pages) && (0 < size && size < minPage || l.startOf(end) == l.len()) {
+		end++
+		size = l.startOf(end) - l.startOf(first) + change
 	}
-	return s.publish(slots, cap(slots), how)
+	if end == len(l.pages) && (size > 0 || change == 0) {
+		size += min(spare, max(pageSize-size, 0))
+	}
+	cells := l.appendCells(make([]hold.Cell, 0, size), l.startOf(first), i)
+	cells = l.appendCells(append(cells, with...), j, l.startOf(end))
+
+	pages := make([]page, 0, len(l.pages)-(end-first)+size/pageSize+1)
+	pages = append(appendPages(append(pages, l.pages[:first]...), cells), l.pages[end:]...)
+	if first > 0 {
+		pages[0].slots = pages[0].slots[l.origin:]
+	}
+	for p, start := 0, 0; p < len(pages); p++ {
+		pages[p].start = start
+		start += len(pages[p].slots)
+	}
+	return s.publish(&layout{pages: pages, rewound: l.rewound && end < len(l.pages)}, l.len()+change, how)
+}
+
+// copyFrom fills new storage with the cells of l.
+func (s *storage) copyFrom(l *layout) {
+	pages := slices.Clone(l.pages)
+	for p := range pages {
+		pages[p].slots = append(make([]hold.Cell, 0, len(pages[p].slots)), pages[p].slots...)
+	}
+	s.publish(&layout{pages: pages, origin: l.origin}, l.len(), nil)
 }
 
 func (s *storage) append(cell hold.Cell) {
 	l := s.layout()
-	if l.len() == len(l.slots) {
+	if l.len() == l.capacity {
 		l = s.grow()
 	}
-	n := l.len()
-	atomic.StorePointer(&l.slots[n], cell)
+	n, last := l.len(), &l.pages[len(l.pages)-1]
+	if slot := &last.slots[n+l.origin-last.start]; l.rewound {
+		atomic.StorePointer(slot, cell)
+	} else {
+		*slot = cell
+	}
 	l.length.Store(int64(n + 1))
 }
 
 func (s *storage) grow() *layout {
-	if s.compacting {
-		s.purge()
+	if n := s.Len(); s.compacting {
+		s.purge(max(n-pageSize, 0), n) // the sweeper sees to the rest
 	}
-	cells := s.layout().cells()
-	return s.rebuild(max(len(cells), minSlots), nil, cells)
+	return s.reserve(s.Len() + 1)
 }
 
-func (s *storage) pad(length int) {
+// reserve makes room for a length, to which the caller at once fills the array.
+func (s *storage) reserve(length int) *layout {
 	l := s.layout()
-	if n := l.len(); length > len(l.slots) {
-		l = s.rebuild(max(length-n, n), nil, l.cells())
+	n := l.len()
+	if length > l.capacity && n-l.startOf(max(len(l.pages)-1, 0)) < pageSize-minPage {
+		l = s.splice(n, n, nil, max(length-n, n, minSlots), nil)
 	}
-	l.length.Store(int64(length))
+	if length <= l.capacity {
+		return l
+	}
+	pages := l.pages // no layout has a longer list in the same memory
+	for capacity := l.capacity; capacity < length; capacity += pageSize {
+		pages = append(pages, page{capacity + l.origin, make([]hold.Cell, pageSize)})
+	}
+	return s.publish(&layout{pages: pages, origin: l.origin}, n, nil)
 }
+
+func (s *storage) pad(length int) { s.reserve(length).length.Store(int64(length)) }
 
 func (s *storage) insert(i int, cell hold.Cell) {
-	if cells := s.layout().cells(); i < len(cells) {
-		s.rebuild(minSlots, &shift{at: i, added: 1}, cells[:i], []hold.Cell{cell}, cells[i:])
+	if i < s.Len() {
+		s.splice(i, i, []hold.Cell{cell}, minSlots, &shift{at: i, added: 1})
 	} else {
 		s.append(cell)
 	}
 }
 
+// owned returns the cells from i up to j if they are owned.
+func (s *storage) owned(i, j int) []hold.Cell {
+	if s.kind != hold.Owned {
+		return nil
+	}
+	return s.layout().appendCells(nil, i, j)
+}
+
 // cut deletes the cells from i up to j, and returns them if they are owned.
 func (s *storage) cut(i, j int) (owned []hold.Cell) {
-	l := s.layout()
-	cells, how := l.cells(), &shift{at: i, cut: j - i}
-	if s.kind == hold.Owned {
-		owned = slices.Clone(cells[i:j])
-	}
-	left := len(cells) - how.cut
-	switch sparse := left < l.allocated/4 && l.allocated > 4*minSlots; {
-	case sparse, i > 0 && j < len(cells):
-		s.rebuild(min(left, minSlots), how, cells[:i], cells[j:])
-		return owned
-	case j == len(cells):
-		s.publish(cells[:i], l.allocated, how)
+	l, how := s.layout(), &shift{at: i, cut: j - i}
+	owned = s.owned(i, j)
+	left, firstPage := l.len()-how.cut, len(l.pages[0].slots)
+	switch sparse := left < firstPage/4 && firstPage > 4*minSlots; {
+	case !sparse && j == l.len() && i >= l.startOf(len(l.pages)-1):
+		s.publish(&layout{pages: l.pages, origin: l.origin, rewound: true}, left, how)
+	case !sparse && i == 0 && l.origin+j < firstPage:
+		s.publish(&layout{pages: l.pages, origin: l.origin + j, rewound: l.rewound}, left, how)
 	default:
-		s.publish(cells[j:], l.allocated, how)
+		s.splice(i, j, nil, minSlots, how)
+		return owned
 	}
 	for k := i; k < j; k++ {
-		atomic.StorePointer(&cells[k], nil)
+		atomic.StorePointer(l.slot(k), nil)
 	}
 	return owned
 }
 
-// drop deletes the cells at the ascending indexes in gaps, which it keeps.
-func (s *storage) drop(gaps []int) {
+// drop deletes the gaps among the cells from i up to j.
+func (s *storage) drop(i, j int, isGap func(hold.Cell) bool) {
+	var gaps []int
+	l := s.layout()
+	for k, cell := range l.cells(i, j) {
+		if isGap(cell) {
+			gaps = append(gaps, k)
+		}
+	}
 	if len(gaps) == 0 {
 		return
 	}
-	cells := s.layout().cells()
-	slots := make([]hold.Cell, 0, len(cells)-len(gaps))
-	from := 0
-	for _, gap := range gaps {
-		slots = append(slots, cells[from:gap]...)
-		from = gap + 1
+	i, j = gaps[0], gaps[len(gaps)-1]+1
+	kept, later := make([]hold.Cell, 0, j-i-len(gaps)), gaps
+	for k, cell := range l.cells(i, j) {
+		if k == later[0] {
+			later = later[1:]
+		} else {
+			kept = append(kept, cell)
+		}
 	}
-	s.publish(append(slots, cells[from:]...), cap(slots), &shift{gaps: gaps})
+	s.splice(i, j, kept, 0, &shift{gaps: gaps})
 }
