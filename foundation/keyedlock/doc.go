@@ -13,7 +13,9 @@
 // be handed over; nor do the goroutines that a holder starts share its hold. A
 // goroutine that ends without unlocking leaves the key locked.
 //
-// Waiters get a lock in order of arrival, and an unlock synchronizes before the
-// next lock of that key. Different keys never wait for each other's holders, but
-// goroutines that take several must agree on an order, as with any locks.
+// Waiters get a lock in order of arrival, and none starves: other goroutines can
+// get ahead of the first only for as long as it takes to wake. An unlock
+// synchronizes before the next lock of that key. Different keys never wait for
+// each other's holders, but goroutines that take several must agree on an order,
+// as with any locks.
 package keyedlock

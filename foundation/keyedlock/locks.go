@@ -32,7 +32,7 @@ func (l *Locks[K]) shardOf(key K) *shard[K] {
 // [runtime.Goexit].
 func (l *Locks[K]) Do(key K, fn func()) {
 	s, self := l.shardOf(key), local.Self()
-	s.lock(key, self)
+	s.lock(key, self, nil)
 	defer s.unlock(key, self)
 	fn()
 }
@@ -49,7 +49,7 @@ func (l *Locks[K]) DoContext(ctx context.Context, key K, fn func()) error {
 }
 
 // Lock waits until no other goroutine holds key, and takes it.
-func (l *Locks[K]) Lock(key K) { l.shardOf(key).lock(key, local.Self()) }
+func (l *Locks[K]) Lock(key K) { l.shardOf(key).lock(key, local.Self(), nil) }
 
 // LockContext is [Locks.Lock] that gives up once ctx is done, even if key is
 // free. It then returns ctx.Err() and has changed nothing.
@@ -58,14 +58,8 @@ func (l *Locks[K]) LockContext(ctx context.Context, key K) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	if _, w := s.take(key, local.Self(), true); w != nil {
-		select {
-		case <-w.granted:
-		case <-ctx.Done():
-			if s.withdraw(key, w) {
-				return ctx.Err()
-			}
-		}
+	if !s.lock(key, local.Self(), ctx.Done()) {
+		return ctx.Err()
 	}
 	return nil
 }
@@ -81,8 +75,8 @@ func (l *Locks[K]) TryLock(key K) bool {
 // calling goroutine holds key.
 func (l *Locks[K]) Unlock(key K) { l.shardOf(key).unlock(key, local.Self()) }
 
-// Len returns the number of keys that are held. It is exact only if none is
-// locked or unlocked meanwhile.
+// Len returns the number of keys that are held or awaited. It is exact only if
+// none is locked or unlocked meanwhile.
 func (l *Locks[K]) Len() (n int) {
 	for i := range l.shards {
 		n += l.shards[i].len()

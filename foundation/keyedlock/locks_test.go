@@ -135,6 +135,32 @@ func TestExclusionWhileWaitsAreCancelled(t *testing.T) {
 	assert.Zero(t, l.Len())
 }
 
+func TestAWaiterThatWasPassedOverIsHandedTheLock(t *testing.T) {
+	var s shard[int]
+	const holder, first, second = 1, 2, 3
+	s.take(0, holder, true)
+	_, w := s.take(0, first, true)
+	retake := func() bool {
+		s.unlock(0, holder)
+		taken, _ := s.take(0, holder, false)
+		return taken
+	}
+	assert.True(t, retake() && retake(), "while it wakes")
+	<-w.wake
+	assert.False(t, s.claim(0, w))
+	assert.False(t, retake())
+	<-w.wake
+	assert.False(t, s.withdraw(0, w), "too late")
+
+	_, w = s.take(0, holder, true)
+	_, next := s.take(0, second, true)
+	s.unlock(0, first)
+	assert.True(t, s.withdraw(0, w))
+	assert.Len(t, next.wake, 1, "one that gives up passes its turn on")
+	assert.True(t, s.withdraw(0, next))
+	assert.Zero(t, s.len())
+}
+
 // An actor is a goroutine that does what it is sent.
 type actor struct {
 	orders  chan func()
