@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"runtime"
 	"sync/atomic"
+	"unsafe"
 
 	"github.com/nibs/nibs/collector"
 	"github.com/nibs/nibs/internal/handle"
@@ -38,7 +39,8 @@ func (c *Center) Len() int {
 func Observe[P any](c *Center, name *Name[P], handler func(Note[P]), options ...Option) Token {
 	const caller = "notification.Observe"
 	mustFit(caller, name, handler != nil)
-	return c.register(caller, &registration{name: name.identity()}, handler, options)
+	call := func(_ unsafe.Pointer, note Note[P]) { handler(note) }
+	return c.register(caller, &registration{name: name.identity()}, call, options)
 }
 
 // AddObserver is [Observe] for as long as observer lives. The handler is given
@@ -56,12 +58,8 @@ func AddObserver[O, P any](c *Center, name *Name[P], observer *O, handler func(*
 	}
 	defer runtime.KeepAlive(observer)
 	r := &registration{name: name.identity(), observer: newParty(caller, observer)}
-	cell := r.observer.cell
-	return c.register(caller, r, func(note Note[P]) {
-		if held, alive := hold.GetWeak[any](cell); alive {
-			handler(held.(*O), note)
-		}
-	}, options)
+	// All pointers are passed alike, so handler needs no wrapper.
+	return c.register(caller, r, *(*callback[P])(unsafe.Pointer(&handler)), options)
 }
 
 func mustFit[P any](caller string, name *Name[P], hasHandler bool) {
@@ -82,7 +80,11 @@ func (c *Center) register(caller string, r *registration, call any, options []Op
 	if chosen.sender != nil {
 		r.sender = newParty(caller, chosen.sender)
 	}
-	r.handler.Store(&handler{call, chosen.queue})
+	h := &handler{call: call, queue: chosen.queue}
+	if r.observer.cell != nil {
+		h.observer, h.count = hold.Target(r.observer.cell)
+	}
+	r.handler.Store(h)
 	if c.registry.Load() == nil {
 		c.registry.CompareAndSwap(nil, newRegistry())
 	}

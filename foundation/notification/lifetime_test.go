@@ -102,3 +102,15 @@ func TestManySendersCostLittleAndLeaveNothing(t *testing.T) {
 	assert.Zero(t, g.routes.lists.Len())
 	assert.Zero(t, g.observers.lists.Len())
 }
+
+func TestRemovalByNameLooksOnlyAtThatName(t *testing.T) {
+	var c Center
+	observer, senders := observeEach(&c, 100)
+	other := NewName[int]("other")
+	AddObserver(&c, other, observer, func(*object, Note[int]) {})
+	g := c.registry.Load()
+	assert.Len(t, g.candidates(observer, &other.id, nil), 1)
+	assert.Len(t, g.candidates(observer, &ping.id, senders[0]), 1)
+	assert.Equal(t, 1, c.RemoveObserver(observer, other, nil))
+	runtime.KeepAlive(senders)
+}

@@ -1,6 +1,9 @@
 package notification
 
-import "github.com/nibs/nibs/internal/hold"
+import (
+	"github.com/nibs/nibs/internal/handle"
+	"github.com/nibs/nibs/internal/hold"
+)
 
 // Post delivers payload to the handlers registered for name or for all names.
 // Those limited by [From] hear it only if sender is theirs. The sender may be any
@@ -16,30 +19,46 @@ func Post[P any](c *Center, name *Name[P], sender any, payload P) {
 	if g == nil {
 		return
 	}
+	if route, sole := g.soleRoute(&name.id, sender); sole {
+		deliver(route, name, sender, payload)
+		return
+	}
 	var listeners audience
 	g.gather(&listeners, &name.id, sender)
 	for run := listeners.nextRun(); len(run) > 0; run = listeners.nextRun() {
-		for _, r := range run {
-			h := r.handler.Load()
-			switch {
-			case h == nil, r.sender.cell != nil && !hold.HoldsIdentical(r.sender.cell, sender):
-			case r.name == &name.id && h.queue == nil:
-				h.call.(func(Note[P]))(Note[P]{name, sender, payload, r.token})
-			case r.name == &name.id:
-				enqueue(r, h, Note[P]{name, sender, payload, r.token})
-			case r.name == nil && h.queue == nil:
-				h.call.(func(Note[any]))(Note[any]{name, sender, payload, r.token})
-			case r.name == nil:
-				enqueue(r, h, Note[any]{name, sender, payload, r.token})
+		deliver(run, name, sender, payload)
+	}
+}
+
+func deliver[P any](run []*registration, name *Name[P], sender any, payload P) {
+	for _, r := range run {
+		h := r.handler.Load()
+		switch {
+		case h == nil, r.sender.cell != nil && !hold.HoldsIdentical(r.sender.cell, sender):
+		case r.name == &name.id && h.queue == nil: // call, without copying the note again
+			if observer := handle.Value(h.observer); h.hears(observer) {
+				h.call.(callback[P])(observer, Note[P]{name, sender, payload, r.token})
 			}
+		case r.name == &name.id:
+			enqueue(r, h, Note[P]{name, sender, payload, r.token})
+		case r.name == nil && h.queue == nil:
+			call(h, Note[any]{name, sender, payload, r.token})
+		case r.name == nil:
+			enqueue(r, h, Note[any]{name, sender, payload, r.token})
 		}
+	}
+}
+
+func call[P any](h *handler, note Note[P]) {
+	if observer := handle.Value(h.observer); h.hears(observer) {
+		h.call.(callback[P])(observer, note)
 	}
 }
 
 func enqueue[P any](r *registration, h *handler, note Note[P]) {
 	h.queue.Async(func() {
 		if current := r.handler.Load(); current != nil {
-			current.call.(func(Note[P]))(note)
+			call(current, note)
 		}
 	})
 }

@@ -3,8 +3,11 @@ package notification
 import (
 	"reflect"
 	"sync/atomic"
+	"unsafe"
 
 	"github.com/nibs/nibs/dispatch"
+	"github.com/nibs/nibs/internal/handle"
+	"github.com/nibs/nibs/internal/header"
 	"github.com/nibs/nibs/internal/hold"
 	"github.com/nibs/nibs/internal/sweep"
 )
@@ -21,8 +24,18 @@ type registration struct {
 }
 
 type handler struct {
-	call  any // a func(Note[P]), where P is any if the name is nil
-	queue *dispatch.Queue
+	call     any // a callback[P], where P is any if the name is nil
+	queue    *dispatch.Queue
+	observer handle.Handle // nil for a plain function
+	count    header.CountOffset
+}
+
+// A callback is a handler whose observer, if it has one, has lost its type.
+type callback[P any] = func(observer unsafe.Pointer, note Note[P])
+
+// hears reports whether the callback is due, given the value of h.observer.
+func (h *handler) hears(observer unsafe.Pointer) bool {
+	return h.observer == nil || observer != nil && !h.count.Hides(observer)
 }
 
 func (r *registration) removed() bool { return r.handler.Load() == nil }

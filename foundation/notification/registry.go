@@ -18,13 +18,14 @@ import (
 // four kinds, and a post takes one route of each kind that is in use.
 type registry struct {
 	routes index
-	inUse  [routeKinds]atomic.Int32 // registrations of each kind
+	inUse  atomic.Uint32 // a bit for each kind that has registrations
 	self   collector.Weak[registry]
 	record *census.Record // nil if the center is not listed
 
 	mu         sync.Mutex
 	all        list
-	observers  index // by observer, and again by observer and sender
+	ofKind     [routeKinds]int
+	observers  index // by observer, and again with its name and with its sender
 	lastSerial uint64
 	sweepFrom  uint64 // the serial at which probing of old registrations resumes
 }
@@ -43,7 +44,10 @@ func routeKey(name *nameID, sender uint64) uint64 {
 	return name.salt ^ sender
 }
 
-func observerKey(observer, sender uint64) uint64 { return observer ^ bits.RotateLeft64(sender, 32) }
+// observerKey takes a name or a sender, or neither.
+func observerKey(observer uint64, name *nameID, sender uint64) uint64 {
+	return observer ^ bits.RotateLeft64(routeKey(name, sender), 32)
+}
 
 func (r *registration) kind() (kind int) {
 	if r.name != nil {
@@ -63,21 +67,25 @@ func newRegistry() *registry {
 	return g
 }
 
+// soleRoute returns the route of a post, if the center has only one usual kind.
+func (g *registry) soleRoute(name *nameID, sender any) (route []*registration, sole bool) {
+	var address uint64
+	if kinds := g.inUse.Load(); kinds == 1<<(byName|bySender) {
+		address = addressOf(sender)
+	} else if kinds != 1<<byName {
+		return nil, false
+	}
+	return g.routes.load(routeKey(name, address)), true
+}
+
 func (g *registry) gather(a *audience, name *nameID, sender any) {
-	if g.inUse[0].Load() > 0 {
-		a.include(g.routes.load(routeKey(nil, 0)))
-	}
-	if g.inUse[byName].Load() > 0 {
-		a.include(g.routes.load(routeKey(name, 0)))
-	}
+	kinds, address := g.inUse.Load(), addressOf(sender)
 	if sender == nil {
-		return
+		kinds &= 1<<0 | 1<<byName
 	}
-	if g.inUse[bySender].Load() > 0 {
-		a.include(g.routes.load(routeKey(nil, addressOf(sender))))
-	}
-	if g.inUse[byName|bySender].Load() > 0 {
-		a.include(g.routes.load(routeKey(name, addressOf(sender))))
+	keys := [routeKinds]uint64{routeKey(nil, 0), routeKey(name, 0), routeKey(nil, address), routeKey(name, address)}
+	for ; kinds != 0; kinds &= kinds - 1 {
+		a.include(g.routes.load(keys[bits.TrailingZeros32(kinds)]))
 	}
 }
 
@@ -95,7 +103,9 @@ func (g *registry) add(r *registration) {
 	r.registry, r.token, r.age = g, Token{g.self, g.lastSerial}, sweep.Newborn
 	g.all.add(r)
 	g.routes.add(routeKey(r.name, r.sender.address), r)
-	g.inUse[r.kind()].Add(1)
+	if g.ofKind[r.kind()]++; g.ofKind[r.kind()] == 1 {
+		g.inUse.Or(1 << r.kind())
+	}
 	r.observerKeys(func(key uint64) { g.observers.add(key, r) })
 }
 
@@ -103,9 +113,12 @@ func (r *registration) observerKeys(visit func(key uint64)) {
 	if r.observer.cell == nil {
 		return
 	}
-	visit(observerKey(r.observer.address, 0))
+	visit(observerKey(r.observer.address, nil, 0))
+	if r.name != nil {
+		visit(observerKey(r.observer.address, r.name, 0))
+	}
 	if r.sender.cell != nil {
-		visit(observerKey(r.observer.address, r.sender.address))
+		visit(observerKey(r.observer.address, nil, r.sender.address))
 	}
 }
 
@@ -116,7 +129,9 @@ func (g *registry) remove(r *registration) bool {
 	}
 	g.all.noteRemoval()
 	g.routes.noteRemoval(routeKey(r.name, r.sender.address))
-	g.inUse[r.kind()].Add(-1)
+	if g.ofKind[r.kind()]--; g.ofKind[r.kind()] == 0 {
+		g.inUse.And(^(1 << r.kind()))
+	}
 	r.observerKeys(g.observers.noteRemoval)
 	return true
 }
@@ -129,14 +144,22 @@ func (g *registry) removeSerial(serial uint64) bool {
 	return found && g.remove(all[i])
 }
 
-func (g *registry) removeObserver(observer any, name *nameID, sender any) (removed int) {
-	var senderAddress uint64
+// candidates returns the shortest list that has all of observer's registrations
+// with that name and sender, either of which may be nil.
+func (g *registry) candidates(observer any, name *nameID, sender any) []*registration {
+	shortest := g.observers.load(observerKey(addressOf(observer), name, 0))
 	if sender != nil {
-		senderAddress = addressOf(sender)
+		if other := g.observers.load(observerKey(addressOf(observer), nil, addressOf(sender))); len(other) < len(shortest) {
+			return other
+		}
 	}
+	return shortest
+}
+
+func (g *registry) removeObserver(observer any, name *nameID, sender any) (removed int) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	for _, r := range g.observers.load(observerKey(addressOf(observer), senderAddress)) {
+	for _, r := range g.candidates(observer, name, sender) {
 		if r.observer.is(observer) && (name == nil || r.name == name) && (sender == nil || r.sender.is(sender)) && g.remove(r) {
 			removed++
 		}

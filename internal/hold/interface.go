@@ -81,6 +81,13 @@ func getInterface[I any](cell Cell) (v I, alive bool) {
 	return as[I](words), true
 }
 
+// Target returns the handle in a WeakInterface cell, which is nil if the target
+// has size zero, and where the target has its count.
+func Target(cell Cell) (handle.Handle, header.CountOffset) {
+	c := (*interfaceCell)(cell)
+	return c.target, c.count
+}
+
 // HoldsIdentical reports whether a WeakInterface cell holds v, without keeping
 // another element alive.
 func HoldsIdentical[I any](cell Cell, v I) bool {
