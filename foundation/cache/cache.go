@@ -23,6 +23,7 @@ type Cache[K comparable, V any] struct {
 	index    table.Table[K, *V]       // the truth, with weak values
 	kept     *otter.Cache[K, *pin[V]] // follows the index: see kept.go
 	writers  atomic.Int32             // calls during which kept may contradict the index
+	epochs   epochs
 	cost     func(K, *V) int
 	releases releases[K, V]
 	count    header.CountOffset // a counted object can die while it is kept
@@ -57,8 +58,11 @@ func New[K comparable, V any](limit int, options ...Option[K, V]) *Cache[K, V] {
 func (c *Cache[K, V]) Load(key K) (value *V, ok bool) {
 	agreed := c.writers.Load() == 0
 	var pinned *V
-	if p, ok := c.kept.GetIfPresent(key); ok {
-		if pinned = p.value.Load(); pinned != nil && agreed && !c.count.Hides(unsafe.Pointer(pinned)) {
+	if entry, ok := c.kept.GetEntryQuietly(key); ok {
+		if entry.Value.hits.worthTelling(&c.epochs) {
+			c.kept.GetIfPresent(key)
+		}
+		if pinned = entry.Value.value.Load(); pinned != nil && agreed && !c.count.Hides(unsafe.Pointer(pinned)) {
 			return pinned, true
 		}
 	}

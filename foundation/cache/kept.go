@@ -25,6 +25,7 @@ import (
 type pin[V any] struct {
 	value  atomic.Pointer[V]
 	weight uint32
+	hits   hits
 }
 
 // unlimited is a maximum that leaves room for otter's signed arithmetic.
@@ -80,6 +81,7 @@ func (c *Cache[K, V]) admit(key K, value *V) {
 
 func (c *Cache[K, V]) keep(key K, value *V, cost int) {
 	c.reconcile(key, value, cost, Deleted)
+	c.epochs.noteAdmission(c.kept.EstimatedSize)
 	if current, _ := c.index.Load(key); current != value {
 		c.reconcile(key, nil, 0, Cleared)
 	}
