@@ -28,7 +28,6 @@ import (
 	"sync"
 	"unsafe"
 
-	"github.com/nibs/nibs/collector/arc"
 	"github.com/nibs/nibs/foundation/internal/table"
 	"github.com/nibs/nibs/foundation/pointerfunctions"
 	"github.com/nibs/nibs/internal/handle"
@@ -46,19 +45,31 @@ type Key[T, V any] struct {
 	count    header.CountOffset
 	inHeader bool
 	copies   bool // Set makes the copy itself, so that it can check it
+	nilable  bool
+
+	refusesCounted bool
 }
 
 // NewKey returns a key that differs from all others. It takes at most one
-// policy: [Retain], which is the default, [Assign], [Copy], or any other pointer
-// functions, such as those that own their elements.
+// policy: [Retain], [Assign], [Copy], or any other pointer functions, such as
+// those that own their elements.
+//
+// The default is Retain, but if V is an interface that values need not be counted
+// to implement, such as any, it owns nothing and Set refuses a counted value.
 func NewKey[T, V any](policy ...pointerfunctions.Functions[V]) *Key[T, V] {
 	if len(policy) > 1 {
 		panic(fmt.Sprintf("association.NewKey: %d policies for one key; give one, or none for Retain", len(policy)))
 	}
-	k := &Key[T, V]{policy: hold.Policy[V](Retain[V]())}
-	if len(policy) == 1 {
+	k := new(Key[T, V])
+	switch {
+	case len(policy) == 1:
 		k.policy = hold.Policy[V](policy[0])
+	case isInterface[V]() && !isCounted[V]():
+		k.policy, k.refusesCounted = hold.Value[V](), true
+	default:
+		k.policy = hold.Policy[V](Retain[V]())
 	}
+	k.nilable = nilable[V]()
 	config := table.Config[*T, V]{Name: "association", Keys: hold.Weakly[*T]("association.NewKey").IgnoringCounts(), Values: k.policy}
 
 	if kind := k.policy.Kind(); kind == hold.Boxed || kind == hold.Direct {
@@ -73,36 +84,6 @@ func NewKey[T, V any](policy ...pointerfunctions.Functions[V]) *Key[T, V] {
 	return k
 }
 
-// Retain is the policy that keeps the value alive. If V is a counted type, it
-// also holds one count.
-func Retain[V any]() pointerfunctions.Functions[V] {
-	if !reflect.TypeFor[V]().Implements(reflect.TypeFor[arc.Counted]()) {
-		return pointerfunctions.Value[V]()
-	}
-	return pointerfunctions.Value[V]().WithOwnership(
-		func(value V) { arc.Retain(any(value).(arc.Counted)) },
-		func(value V) { arc.Release(any(value).(arc.Counted)) })
-}
-
-// Assign is the policy that doesn't keep the value alive: once it is gone, the
-// key is unset. A V that is neither a pointer nor an interface is simply stored.
-func Assign[V any]() pointerfunctions.Functions[V] {
-	if !nilable[V]() {
-		return Retain[V]()
-	}
-	return pointerfunctions.Functions[V](hold.Weakly[V]("association.Assign"))
-}
-
-// Copy is the policy that keeps clone(value), made once by Set.
-func Copy[V any](clone func(V) V) pointerfunctions.Functions[V] {
-	return pointerfunctions.Value[V]().WithCopyIn(clone)
-}
-
-func nilable[V any]() bool {
-	kind := reflect.TypeFor[V]().Kind()
-	return kind == reflect.Pointer || kind == reflect.Interface
-}
-
 // Set gives owner a value for k, and then lets go of the one that it had. A nil
 // pointer or interface deletes the value. Set panics if owner is nil, or if the
 // value would plainly keep it alive; see the package comment.
@@ -110,9 +91,12 @@ func (k *Key[T, V]) Set(owner *T, value V) {
 	if owner == nil {
 		panic("association: Set on a nil owner; check for nil first")
 	}
-	if nilable[V]() && (hold.Pointer(value) == nil || k.policy.IsNil(value)) {
+	if k.nilable && (hold.Pointer(value) == nil || k.policy.IsNil(value)) {
 		k.Delete(owner)
 		return
+	}
+	if k.refusesCounted && countedIn(value) != nil {
+		panic(fmt.Sprintf("association: this key holds no count, so the %T could be deallocated while it is set; make the key with association.Retain[%v]()", value, reflect.TypeFor[V]()))
 	}
 	if k.copies {
 		value, _ = k.policy.Get(k.policy.Hold("association", value, nil))

@@ -14,7 +14,9 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/nibs/nibs/collector"
+	"github.com/nibs/nibs/collector/arc"
 	"github.com/nibs/nibs/foundation/association"
+	"github.com/nibs/nibs/foundation/internal/testkit"
 	"github.com/nibs/nibs/foundation/pointerfunctions"
 )
 
@@ -221,4 +223,19 @@ func TestNewKeyMisuse(t *testing.T) {
 	assert.Panics(t, func() { association.NewKey[struct{}, int]() })
 	assert.Panics(t, func() { association.NewKey[plain](association.Retain[int](), association.Retain[int]()) })
 	assert.Panics(t, func() { association.NewKey[headed](pointerfunctions.Functions[int]{}) })
+}
+
+func TestCountedValueInAnInterface(t *testing.T) {
+	type resource struct{ arc.Object }
+	owner, value := new("owner"), arc.New[resource]()
+	testkit.MisuseOf("association")(t, "holds no count", func() { association.NewKey[string, any]().Set(owner, value) })
+
+	key, watch := association.NewKey[string](association.Retain[any]()), collector.MakeWeak(value)
+	key.Set(owner, value)
+	arc.Release(value)
+	assert.NotNil(t, watch.Load())
+	key.Set(owner, "not counted")
+	assert.Nil(t, watch.Load())
+	key.Set(owner, (*resource)(nil))
+	key.Delete(owner)
 }
