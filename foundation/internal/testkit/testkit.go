@@ -4,11 +4,10 @@ package testkit
 
 import (
 	"fmt"
+	"regexp"
 	"runtime"
 	"testing"
 	"weak"
-
-	"github.com/stretchr/testify/assert"
 
 	"github.com/nibs/nibs/collector"
 )
@@ -44,7 +43,10 @@ func MisuseOf(packages string) func(t *testing.T, cause string, fn func()) {
 		t.Helper()
 		defer func() {
 			t.Helper()
-			assert.Regexp(t, `^(`+packages+`)\S*: .*`+cause+`.*; \w+`, fmt.Sprint(recover()))
+			want := regexp.MustCompile(`^(` + packages + `)\S*: .*` + cause + `.*; \w+`)
+			if got := fmt.Sprint(recover()); !want.MatchString(got) {
+				t.Errorf("the panic is %q, which doesn't match %v", got, want)
+			}
 		}()
 		fn()
 	}
