@@ -21,7 +21,7 @@ var layers = [][]string{
 	{"dispatch", "collector/collectortest"},
 	{"collector/arc", "collector/inspect"},
 	{"collector"},
-	{"internal/handle", "internal/hold", "internal/header", "internal/sweep", "internal/local", "internal/census", "internal/heap", "internal/naming"},
+	{"internal/handle", "internal/hold", "internal/header", "internal/sweep", "internal/local", "internal/census", "internal/heap", "internal/naming", "internal/fifo", "internal/typemap"},
 }
 
 const (
