@@ -8,30 +8,30 @@ import (
 	"runtime/debug"
 
 	"github.com/nibs/nibs/collector"
+	"github.com/nibs/nibs/collector/arc"
 	"github.com/nibs/nibs/collector/inspect"
+	"github.com/nibs/nibs/foundation/maptable"
 )
 
 func init() {
-	add := func(name string, fanOut int) {
-		over := func(question func(collector.Weak[heapNode]) error) func(*meter, int) {
-			return func(m *meter, size int) {
-				farthest := plantHeap(size, fanOut)
-				defer func() { runtime.KeepAlive(heapRoot); heapRoot = nil }()
-				m.repeat(func() int {
-					if err := question(farthest); err != nil {
-						panic(err)
-					}
-					return 1
-				})
-			}
-		}
-		widerRows = append(widerRows, row{
-			name: "inspect-path-" + name, sizes: []int{1_000_000}, unit: wallTime, targets: []target{timesBest(1.0 / 5)},
-			contenders: []contender{{"nibs", ours, over(findPath)}, {"dump", expert, over(dumpOnly)}},
-		})
+	add := func(name string, plant planting, question heapQuestion, targets ...target) {
+		r := versus("inspect-"+name, []int{1_000_000}, "dump", asking(plant, question), asking(plant, dumpOnly))
+		r.targets, r.steady = targets, true
+		widerRows = append(widerRows, r)
 	}
-	add("tree", 2)
-	add("list", 1)
+	fiveDumps := timesBest(1.0 / 5)
+	add("path-tree", plantTree(2), answered(inspect.PathTo[heapNode]), fiveDumps)
+	add("path-list", plantTree(1), answered(inspect.PathTo[heapNode]), fiveDumps)
+	add("referrers", plantStar, answered(inspect.ReferrersOf[heapNode]), fiveDumps)
+	add("retained", plantTree(2), answered(inspect.RetainedBy[heapNode]), fiveDumps)
+	add("leaks-none", plantTree(2), leaksFound(0), fiveDumps)
+	add("leaks-pinned", plantPinnedKeys, leaksFound(1), fiveDumps)
+	add("leaks-cycles", plantRetainCycles, leaksFound(1), fiveDumps)
+
+	widerRows = append(widerRows, row{
+		name: "inspect-collections", sizes: []int{100, 100_000}, unit: wallTime,
+		contenders: []contender{{"nibs", ours, listCollections}},
+	})
 }
 
 type heapNode struct {
@@ -39,33 +39,88 @@ type heapNode struct {
 	_        [16]byte
 }
 
-var heapRoot *heapNode
+type (
+	// A planting makes size objects, and returns their holder and one to ask about.
+	planting     func(size int) (root any, target *heapNode)
+	heapQuestion func(collector.Weak[heapNode])
+)
 
-// plantHeap returns the node that a search from the root finds last.
-func plantHeap(size, fanOut int) collector.Weak[heapNode] {
-	nodes := make([]*heapNode, size)
-	for i := range nodes {
-		if nodes[i] = new(heapNode); i > 0 {
-			nodes[(i-1)/fanOut].children[(i-1)%fanOut] = nodes[i]
-		}
+var heapRoot any
+
+func asking(plant planting, question heapQuestion) func(*meter, int) {
+	return func(m *meter, size int) {
+		var target *heapNode
+		heapRoot, target = plant(size)
+		defer func() { heapRoot = nil }()
+		w := collector.MakeWeak(target)
+		settle()
+		m.repeat(func() int { question(w); return 1 })
 	}
-	heapRoot = nodes[0]
-	defer settle()
-	return collector.MakeWeak(nodes[size-1])
 }
 
-func findPath(w collector.Weak[heapNode]) error {
-	_, err := inspect.PathTo(w)
-	return err
+// plantTree targets the node that a search from the root finds last.
+func plantTree(fanOut int) planting {
+	return func(size int) (any, *heapNode) {
+		nodes := make([]*heapNode, size)
+		for i := range nodes {
+			if nodes[i] = new(heapNode); i > 0 {
+				nodes[(i-1)/fanOut].children[(i-1)%fanOut] = nodes[i]
+			}
+		}
+		return nodes[0], nodes[size-1]
+	}
+}
+
+// plantStar has every node point at the target.
+func plantStar(size int) (any, *heapNode) {
+	target := new(heapNode)
+	return generate(size, func(int) *heapNode { return &heapNode{children: [2]*heapNode{target}} }), target
+}
+
+func plantPinnedKeys(size int) (any, *heapNode) {
+	table := maptable.WeakToStrong[heapNode, *heapNode]()
+	for range size / 2 {
+		key := new(heapNode)
+		table.Store(key, &heapNode{children: [2]*heapNode{key}})
+	}
+	return table, nil
+}
+
+func plantRetainCycles(size int) (any, *heapNode) {
+	return generate(size/2, func(int) *chainLink {
+		a, b := arc.New[chainLink](), arc.New[chainLink]()
+		a.next.Store(b)
+		b.next.Store(a)
+		return a
+	}), nil
+}
+
+func answered[Answer any](question func(collector.Weak[heapNode]) (Answer, error)) heapQuestion {
+	return func(w collector.Weak[heapNode]) {
+		_, err := question(w)
+		exitOn(err)
+	}
+}
+
+func leaksFound(want int) heapQuestion {
+	return func(collector.Weak[heapNode]) {
+		report, err := inspect.Leaks()
+		exitOn(err)
+		expect("leaks", len(report.Leaks), want)
+	}
 }
 
 // dumpOnly is the floor for any question, and its pause.
-func dumpOnly(collector.Weak[heapNode]) error {
+func dumpOnly(collector.Weak[heapNode]) {
 	f, err := os.CreateTemp("", "bench-heap-")
-	if err != nil {
-		return err
-	}
+	exitOn(err)
 	defer os.Remove(f.Name())
 	debug.WriteHeapDump(f.Fd())
-	return f.Close()
+	exitOn(f.Close())
+}
+
+func listCollections(m *meter, size int) {
+	tables := generate(size, func(int) any { return maptable.StrongToStrong[int, int]() })
+	m.repeat(func() int { return len(inspect.Collections().Collections) })
+	runtime.KeepAlive(tables)
 }

@@ -127,11 +127,8 @@ type tie struct {
 
 func (s *leakSearch) memory() handle.Memory {
 	return func(address uintptr) uintptr {
-		o, ok := s.Find(uint64(address))
-		if !ok {
-			return 0
-		}
-		return uintptr(s.Word(o, uint64(address)-s.Address(o)))
+		word, _ := s.WordAt(uint64(address))
+		return uintptr(word)
 	}
 }
 

@@ -2,18 +2,20 @@ package inspect
 
 import (
 	"encoding/binary"
-	"maps"
 	"reflect"
 	"slices"
 	"strings"
 	"unsafe"
 
+	"github.com/nibs/nibs/internal/census"
 	"github.com/nibs/nibs/internal/header"
+	"github.com/nibs/nibs/internal/heap"
 	"github.com/nibs/nibs/internal/hold"
 )
 
 // A countedObject is one that had not had its last release in the dump.
 type countedObject struct {
+	object  heap.Object
 	address uintptr
 	class   *header.Class
 }
@@ -37,7 +39,7 @@ func (s *leakSearch) countedObjects() (objects []countedObject) {
 				continue
 			}
 			if count := e.Offset - classOffset; int64(binary.NativeEndian.Uint64(s.Bytes(o)[count:])) > 0 {
-				objects = append(objects, countedObject{uintptr(s.Address(o)+count) - class.Offset, class})
+				objects = append(objects, countedObject{o, uintptr(s.Address(o)+count) - class.Offset, class})
 			}
 		}
 	}
@@ -46,13 +48,22 @@ func (s *leakSearch) countedObjects() (objects []countedObject) {
 
 // countsWeb has a strand for each count that one of objects holds of another.
 func (s *leakSearch) countsWeb(objects []countedObject) web {
-	nodes := make(map[uintptr]int, 2*len(objects)) // a Slot points at the count, others at the start
+	nodes := make([]int32, s.Len()) // plus one
 	for node, o := range objects {
-		nodes[o.address], nodes[o.address+o.class.Offset] = node, node
+		nodes[o.object] = int32(node + 1)
+	}
+	nodeAt := func(pointer uintptr) (node int, ok bool) {
+		o, ok := s.Find(uint64(pointer))
+		if !ok || nodes[o] == 0 {
+			return 0, false
+		}
+		node = int(nodes[o] - 1)
+		offset := pointer - objects[node].address // a Slot points at the count, others at the start
+		return node, offset == 0 || offset == objects[node].class.Offset
 	}
 	m, w := s.memory(), make(web, len(objects))
 	draw := func(from int, at, word uintptr, t *tie) {
-		if to, ok := nodes[m(word)]; ok {
+		if to, ok := nodeAt(m(word)); ok {
 			w[from] = append(w[from], strand{from: from, to: to, at: uint64(at), tie: t})
 		}
 	}
@@ -70,7 +81,7 @@ func (s *leakSearch) countsWeb(objects []countedObject) web {
 	}
 	for i, t := range s.ties {
 		kind := t.site.Values.Type.Kind()
-		if from, ok := nodes[t.Key]; ok && t.site.Values.Kind == hold.Owned && (kind == reflect.Pointer || kind == reflect.Interface) {
+		if from, ok := nodeAt(t.Key); ok && t.site.Values.Kind == hold.Owned && (kind == reflect.Pointer || kind == reflect.Interface) {
 			draw(from, t.Value, t.Value+t.Size-pointerSize, &s.ties[i])
 		}
 	}
@@ -87,9 +98,12 @@ func (s *leakSearch) sizeAt(address uintptr) uintptr {
 
 func (s *leakSearch) findRetainCycles() {
 	objects := s.countedObjects()
+	if len(objects) == 0 {
+		return
+	}
 	w := s.countsWeb(objects)
 	component := w.components()
-	reported, leakOf := make(map[int]bool), make(map[string]int)
+	reported, leakOf, names := make([]bool, len(w)+1), make(map[string]int), make(map[countHolder]CycleLink)
 	for _, strands := range w {
 		for _, first := range strands {
 			tangle := component[first.from]
@@ -97,7 +111,7 @@ func (s *leakSearch) findRetainCycles() {
 				continue
 			}
 			reported[tangle] = true
-			leak := s.describeRetainCycle(w.cycleFrom(first, component), objects)
+			leak := s.describeRetainCycle(w.cycleFrom(first, component), objects, names)
 			cause := causeOf(leak.Cycle)
 			if _, known := leakOf[cause]; !known {
 				leakOf[cause], s.leaks = len(s.leaks), append(s.leaks, leak)
@@ -107,18 +121,35 @@ func (s *leakSearch) findRetainCycles() {
 	}
 }
 
-func (s *leakSearch) describeRetainCycle(cycle []strand, objects []countedObject) Leak {
+// A countHolder is a field of a class, or its entries in a site's collections.
+type countHolder struct {
+	class  *header.Class
+	offset uint64
+	site   *census.Site
+}
+
+// describeRetainCycle keeps the names that it makes, since cycles may be many.
+func (s *leakSearch) describeRetainCycle(cycle []strand, objects []countedObject, names map[countHolder]CycleLink) Leak {
 	leak := Leak{Kind: RetainCycle, Mend: "make one of these references a collector.Weak or an arc.Unretained, or clear it before the last release"}
-	for _, step := range cycle {
+	leak.Cycle = make([]CycleLink, len(cycle))
+	for i, step := range cycle {
 		o := objects[step.from]
-		link := CycleLink{Address: uint64(o.address), Object: "*" + o.class.Type.String()}
+		holder := countHolder{class: o.class, offset: step.at - uint64(o.address)}
 		if step.tie != nil {
-			link.Via, leak.Origin = s.describeTie(step.tie), s.origins.of(step.tie.site)
-		} else {
-			field, _ := fieldAt(o.class.Type, step.at-link.Address)
-			link.Via = "field " + field
+			holder, leak.Origin = countHolder{class: o.class, site: step.tie.site}, s.origins.of(step.tie.site)
 		}
-		leak.Cycle = append(leak.Cycle, link)
+		link, known := names[holder]
+		if !known {
+			if link.Object = "*" + o.class.Type.String(); step.tie != nil {
+				link.Via = s.describeTie(step.tie)
+			} else {
+				field, _ := fieldAt(o.class.Type, holder.offset)
+				link.Via = "field " + field
+			}
+			names[holder] = link
+		}
+		link.Address = uint64(o.address)
+		leak.Cycle[i] = link
 	}
 	return leak
 }
@@ -126,9 +157,10 @@ func (s *leakSearch) describeRetainCycle(cycle []strand, objects []countedObject
 // causeOf is the same for cycles of the same types and fields, wherever they
 // start and however long they are.
 func causeOf(cycle []CycleLink) string {
-	parts := make(map[string]bool)
-	for _, link := range cycle {
-		parts[link.Object+" "+link.Via] = true
+	parts := make([]string, len(cycle))
+	for i, link := range cycle {
+		parts[i] = link.Object + " " + link.Via
 	}
-	return strings.Join(slices.Sorted(maps.Keys(parts)), "\n")
+	slices.Sort(parts)
+	return strings.Join(slices.Compact(parts), "\n")
 }

@@ -1,8 +1,8 @@
 package inspect
 
 import (
+	"cmp"
 	"fmt"
-	"maps"
 	"reflect"
 	"runtime"
 	"slices"
@@ -22,22 +22,28 @@ const pointerSize = unsafe.Sizeof(uintptr(0))
 // A tiedEdge is a pointer that waits for the key of its tie.
 type tiedEdge struct {
 	heap.Edge
-	tie *tie
+	tie  *tie
+	next *tiedEdge // that waits for the same key
 }
 
-// markAsEphemerons returns what it reached, and what still waits, by key.
-func (s *leakSearch) markAsEphemerons() (reached []bool, waiting map[heap.Object][]tiedEdge) {
-	tieAt, hasTies := make(map[uint64]*tie, len(s.ties)), make([]bool, s.Len())
-	for i, t := range s.ties {
-		if holder, ok := s.Find(uint64(t.Value)); ok && !t.Counted {
-			hasTies[holder] = true
-			for word := t.Value; word < t.Value+t.Size; word += pointerSize {
-				tieAt[uint64(word)] = &s.ties[i]
-			}
+// indexTies sorts the ties by the address of their values, and returns for each
+// object the index of the first that lies in it, plus one.
+func (s *leakSearch) indexTies() (first []int32) {
+	slices.SortFunc(s.ties, func(a, b tie) int { return cmp.Compare(a.Value, b.Value) })
+	first = make([]int32, s.Len())
+	for i, t := range slices.Backward(s.ties) {
+		if holder, ok := s.Find(uint64(t.Value)); ok {
+			first[holder] = int32(i + 1)
 		}
 	}
+	return first
+}
 
-	reached, waiting = make([]bool, s.Len()), make(map[heap.Object][]tiedEdge)
+// markAsEphemerons returns, by object, whether it was reached and what still waits
+// for it.
+func (s *leakSearch) markAsEphemerons() (reached []bool, waiting []*tiedEdge) {
+	firstTie := s.indexTies()
+	reached, waiting = make([]bool, s.Len()), make([]*tiedEdge, s.Len())
 	var unscanned []heap.Object
 	reach := func(o heap.Object) {
 		if !reached[o] {
@@ -50,17 +56,23 @@ func (s *leakSearch) markAsEphemerons() (reached []bool, waiting map[heap.Object
 	for len(unscanned) > 0 {
 		o := unscanned[len(unscanned)-1]
 		unscanned = unscanned[:len(unscanned)-1]
-		for _, e := range waiting[o] {
-			reach(e.To)
+		for ; waiting[o] != nil; waiting[o] = waiting[o].next {
+			reach(waiting[o].To)
 		}
-		delete(waiting, o)
+		var ahead []tie // edges come by rising address too
+		if firstTie[o] > 0 {
+			ahead = s.ties[firstTie[o]-1:]
+		}
+		start := s.Address(o)
 		for e := range s.Edges(o) {
-			if hasTies[o] {
-				if t := tieAt[s.Address(o)+e.Offset]; t != nil {
-					if key, mortal := s.Find(uint64(t.Key)); mortal && !reached[key] {
-						waiting[key] = append(waiting[key], tiedEdge{e, t})
-						continue
-					}
+			at := uintptr(start + e.Offset)
+			for len(ahead) > 0 && ahead[0].Value+ahead[0].Size <= at {
+				ahead = ahead[1:]
+			}
+			if len(ahead) > 0 && ahead[0].Value <= at && !ahead[0].Counted {
+				if key, mortal := s.Find(uint64(ahead[0].Key)); mortal && !reached[key] {
+					waiting[key] = &tiedEdge{e, &ahead[0], waiting[key]}
+					continue
 				}
 			}
 			reach(e.To)
@@ -72,32 +84,27 @@ func (s *leakSearch) markAsEphemerons() (reached []bool, waiting map[heap.Object
 // unreachedWeb returns the objects that only ties keep alive, and their web.
 func (s *leakSearch) unreachedWeb() (objects []heap.Object, w web) {
 	reached, waiting := s.markAsEphemerons()
-	objects = slices.Sorted(maps.Keys(waiting))
-	nodes := make(map[heap.Object]int, len(objects))
-	for node, key := range objects {
-		nodes[key] = node
-	}
-	for from := 0; from < len(objects); from++ {
-		var strands []strand
-		draw := func(e heap.Edge, t *tie) {
-			if reached[e.To] {
-				return
-			}
-			to, known := nodes[e.To]
-			if !known {
-				to, nodes[e.To], objects = len(objects), len(objects), append(objects, e.To)
-			}
-			strands = append(strands, strand{from, to, s.Address(e.From) + e.Offset, e.Pointer, t})
+	nodes := make([]int32, s.Len())
+	for o := range s.Objects() {
+		if !reached[o] {
+			nodes[o], objects = int32(len(objects)), append(objects, o)
 		}
-		for _, e := range waiting[objects[from]] {
+	}
+	w = make(web, len(objects))
+	for from, o := range objects {
+		draw := func(e heap.Edge, t *tie) {
+			if !reached[e.To] {
+				w[from] = append(w[from], strand{from, int(nodes[e.To]), s.Address(e.From) + e.Offset, e.Pointer, t})
+			}
+		}
+		for e := waiting[o]; e != nil; e = e.next {
 			if reached[e.tie.collection] { // owned values outlast their collection
 				draw(e.Edge, e.tie)
 			}
 		}
-		for e := range s.Edges(objects[from]) {
+		for e := range s.Edges(o) {
 			draw(e, nil)
 		}
-		w = append(w, strands)
 	}
 	return objects, w
 }

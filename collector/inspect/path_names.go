@@ -17,8 +17,8 @@ func describePath(g *heap.Graph, found heap.Path) Path {
 		Hops:   make([]Hop, len(found.Hops)),
 		Advice: names.Advice,
 	}
-	for i, h := range found.Hops {
-		n := &names.Hops[i]
+	for i, n := range names.Hops {
+		h := found.Hops[i]
 		p.Hops[i] = Hop{
 			Address: h.Address, Size: h.Size, Offset: h.Offset,
 			Type: n.Type, Field: n.Field, Note: n.Note, File: n.File, Line: n.Line, plumbing: n.Plumbing,

@@ -13,7 +13,8 @@ type Graph struct {
 	bigEndian bool
 
 	objects []record
-	pages   map[uint64]objectRange
+	pages   map[uint64]*page
+	recent  *page // the last that was looked up, or nil
 
 	roots      []Root // globals and stacks
 	finalizers []Root
@@ -31,22 +32,33 @@ type record struct {
 	at    int
 }
 
-// An objectRange holds the objects that touch a page, by rising address.
-type objectRange struct{ first, end Object }
+// A page belongs to one span, whose objects have one size and are dumped in order.
+type page struct {
+	number     uint64
+	first, end Object // those that touch it
+	size       uint64
+}
 
-// A page belongs to one span, and the dump lists a span's objects in order.
 const pageSize = 8 << 10
 
-func (g *Graph) add(start, size uint64, at int) (inOrder bool) {
+func (g *Graph) pageAt(number uint64) *page {
+	if g.recent == nil || g.recent.number != number {
+		g.recent = g.pages[number]
+	}
+	return g.recent
+}
+
+func (g *Graph) add(start, size uint64, at int) (fits bool) {
 	o := Object(len(g.objects))
-	for page := start / pageSize; page <= (start+size-1)/pageSize; page++ {
-		r, seen := g.pages[page]
-		if !seen {
-			r.first = o
-		} else if r.end != o || g.objects[o-1].start >= start {
+	for number := start / pageSize; number <= (start+size-1)/pageSize; number++ {
+		switch p := g.pageAt(number); {
+		case p == nil:
+			g.pages[number] = &page{number, o, o + 1, size}
+		case p.end == o && p.size == size && g.objects[o-1].start+size <= start:
+			p.end++
+		default:
 			return false
 		}
-		g.pages[page] = objectRange{r.first, o + 1}
 	}
 	if len(g.objects) == cap(g.objects) { // append's small steps would copy five times as much
 		g.objects = append(make([]record, 0, 2*len(g.objects)+1024), g.objects...)
@@ -73,29 +85,35 @@ func (g *Graph) Objects() iter.Seq[Object] {
 // Find returns the object that contains address. As for the collector, the
 // address just past an object is not part of it.
 func (g *Graph) Find(address uint64) (o Object, ok bool) {
-	r := g.pages[address/pageSize]
-	objects := g.objects[r.first:r.end]
-	i := sort.Search(len(objects), func(i int) bool { return objects[i].start > address }) - 1
-	if i < 0 {
+	p := g.pageAt(address / pageSize)
+	if p == nil || address < g.objects[p.first].start {
 		return 0, false
 	}
-	o = r.first + Object(i)
-	return o, address-objects[i].start < g.Footprint(o)
+	// The object comes earlier than this only if the page has gaps.
+	objects := g.objects[p.first:p.end]
+	i := int(min((address-objects[0].start)/p.size, uint64(len(objects)-1)))
+	if objects[i].start > address {
+		i = sort.Search(i, func(i int) bool { return objects[i].start > address }) - 1
+	}
+	return p.first + Object(i), address-objects[i].start < p.size
 }
 
-// Footprint returns the bytes that o takes up, with its header.
-func (g *Graph) Footprint(o Object) uint64 {
-	r := reader{dump: g.dump, at: g.objects[o].at}
-	return r.number()
+// footprint returns the bytes that o takes up, with its header.
+func (g *Graph) footprint(o Object) uint64 { return g.pageAt(g.objects[o].start / pageSize).size }
+
+// mayHaveHeader reports whether the allocator keeps the type in front of objects
+// of that size, if they have pointers.
+func (g *Graph) mayHaveHeader(size uint64) bool {
+	const largestSmall = 32 << 10
+	return size > 8*g.wordSize*g.wordSize && size <= largestSmall
 }
 
-// open returns all of o, a reader at its fields, and the size of the header in
-// which the allocator keeps the type of a middle-sized object with pointers.
+// open returns all of o, a reader at its fields, and the size of its header.
 func (g *Graph) open(o Object) (contents []byte, fields reader, header uint64) {
-	const headerSize, largestSmall = 8, 32 << 10
+	const headerSize = 8
 	fields = reader{dump: g.dump, at: g.objects[o].at}
 	contents = fields.bytes()
-	if size := uint64(len(contents)); size > 8*g.wordSize*g.wordSize && size <= largestSmall {
+	if g.mayHaveHeader(uint64(len(contents))) {
 		// The largest small objects are as big as the smallest large ones, which
 		// have no header. A header is the address of a type, and never a field.
 		peek := fields
@@ -106,11 +124,30 @@ func (g *Graph) open(o Object) (contents []byte, fields reader, header uint64) {
 	return contents, fields, header
 }
 
+// extent returns the Address and Size of o, if possible without touching the dump.
+func (g *Graph) extent(o Object) (address, size uint64) {
+	var header uint64
+	if size = g.footprint(o); g.mayHaveHeader(size) {
+		_, _, header = g.open(o)
+	}
+	return g.objects[o].start + header, size - header
+}
+
 // Address returns where the program's data in o starts, after any header. All
 // offsets count from there.
 func (g *Graph) Address(o Object) uint64 {
-	_, _, header := g.open(o)
-	return g.objects[o].start + header
+	address, _ := g.extent(o)
+	return address
+}
+
+// TypeWord returns the address of the runtime's type for o, or for its elements,
+// if the allocator keeps that in a header. Otherwise it returns zero.
+func (g *Graph) TypeWord(o Object) uint64 {
+	if g.Address(o) == g.objects[o].start {
+		return 0
+	}
+	contents, _, _ := g.open(o)
+	return g.word(contents, 0)
 }
 
 // Bytes returns the data of o, which must not be changed or kept.
@@ -120,7 +157,10 @@ func (g *Graph) Bytes(o Object) []byte {
 }
 
 // Size returns the length of o's data, as rounded up by the allocator.
-func (g *Graph) Size(o Object) uint64 { return uint64(len(g.Bytes(o))) }
+func (g *Graph) Size(o Object) uint64 {
+	_, size := g.extent(o)
+	return size
+}
 
 // Word returns the pointer-sized word at offset in o, or zero if that is outside o.
 func (g *Graph) Word(o Object, offset uint64) uint64 {
@@ -128,6 +168,15 @@ func (g *Graph) Word(o Object, offset uint64) uint64 {
 		return g.word(contents, offset)
 	}
 	return 0
+}
+
+// WordAt returns the word at an address, if that is in an object.
+func (g *Graph) WordAt(address uint64) (word uint64, ok bool) {
+	o, ok := g.Find(address)
+	if !ok {
+		return 0, false
+	}
+	return g.Word(o, address-g.Address(o)), true
 }
 
 func (g *Graph) holdsWord(contents []byte, offset uint64) bool {

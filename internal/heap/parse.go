@@ -45,7 +45,7 @@ func parse(ctx context.Context, dump []byte, argumentBytes func(entry uint64) ui
 	} else if len(start) < len(magic) {
 		return nil, errTruncated
 	}
-	g := &Graph{dump: dump, pages: map[uint64]objectRange{}}
+	g := &Graph{dump: dump, pages: map[uint64]*page{}}
 	p := parser{reader: reader{dump: dump, at: len(magic)}, g: g, argumentBytes: argumentBytes}
 	p.parameters()
 	for records := 0; p.err == nil; records++ {
@@ -150,7 +150,7 @@ func (p *parser) object() {
 	if size < 8 || address == 0 || address+size < address || len(p.g.objects) == math.MaxInt32 {
 		p.reject("impossible object")
 	} else if p.err == nil && !p.g.add(address, size, at) {
-		p.reject("object out of order")
+		p.reject("object out of place")
 	}
 }
 
@@ -164,10 +164,9 @@ func (p *parser) globals() {
 func (p *parser) goroutine() {
 	p.stack.addGuesses(p.g)
 	p.skip(2)
-	owner := Root{Goroutine: p.number(), CreatedAt: p.number(), calls: new([]Call)}
-	p.skip(4)
-	owner.Waiting = string(p.bytes())
-	p.stack = stack{argumentsAt: p.stack.argumentsAt, owner: owner}
+	p.stack = stack{argumentsAt: p.stack.argumentsAt, goroutine: p.number()}
+	p.skip(5)
+	p.bytes()
 	p.stackRoot(Root{Kind: Goroutine}, p.number())
 	p.skip(3)
 }
@@ -191,7 +190,8 @@ func (p *parser) frame() {
 }
 
 func (p *parser) stackRoot(root Root, pointer uint64) {
-	if !p.g.addRoot(&p.g.roots, p.stack.own(root), pointer) && pointer != 0 {
+	root.Goroutine = p.stack.goroutine
+	if !p.g.addRoot(&p.g.roots, root, pointer) && pointer != 0 {
 		p.stack.pointers = append(p.stack.pointers, pointer)
 	}
 }

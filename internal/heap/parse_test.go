@@ -104,12 +104,13 @@ func TestBadDumps(t *testing.T) {
 	_, err := parseFake([]byte("go1.99 heap dump\n"))
 	assert.ErrorIs(t, err, errVersion)
 	for name, d := range map[string]*fakeDump{
-		"unknown record":  newFakeDump().numbers(99),
-		"field outside":   newFakeDump().numbers(tagObject, a).words([]uint64{0}).numbers(1, 1, 0),
-		"unknown field":   newFakeDump().numbers(tagObject, a).words([]uint64{0}).numbers(2, 0, 0),
-		"falling address": newFakeDump().object(b, 0).object(a, 0),
-		"wrapping object": newFakeDump().object(1<<64-8, 0, 0),
-		"early end":       newFakeDump().numbers(tagEnd),
+		"unknown record":      newFakeDump().numbers(99),
+		"field outside":       newFakeDump().numbers(tagObject, a).words([]uint64{0}).numbers(1, 1, 0),
+		"unknown field":       newFakeDump().numbers(tagObject, a).words([]uint64{0}).numbers(2, 0, 0),
+		"falling address":     newFakeDump().object(b, 0).object(a, 0),
+		"two sizes in a page": newFakeDump().object(a, 0).object(b, 0, 0),
+		"wrapping object":     newFakeDump().object(1<<64-8, 0, 0),
+		"early end":           newFakeDump().numbers(tagEnd),
 	} {
 		_, err := parseFake(d.end())
 		assert.ErrorIs(t, err, errMalformed, name)
@@ -127,6 +128,19 @@ func TestFindEndsWhereTheObjectDoes(t *testing.T) {
 		_, ok := g.Find(address)
 		assert.False(t, ok, "%#x", address)
 	}
+}
+
+func TestFindInAPageWithGaps(t *testing.T) {
+	g := newFakeDump().object(a, 0, 0).object(a+48, 0, 0).object(a+64, 0, 0).object(a+112, 0, 0).graph(t)
+	var found []Object
+	for address := uint64(a + 8); address < a+144; address += 16 {
+		o, ok := g.Find(address)
+		if !ok {
+			o = -1
+		}
+		found = append(found, o)
+	}
+	assert.Equal(t, []Object{0, -1, -1, 1, 2, -1, -1, 3, -1}, found)
 }
 
 func TestRootsOfFrames(t *testing.T) {
@@ -148,7 +162,16 @@ func TestRootsOfFrames(t *testing.T) {
 	assert.Equal(t, []any{"spin", true}, []any{root.Function, root.Guessed})
 
 	root, _ = rootOfC(chain().goroutine(7).frame("callee", 8, stackAt, []uint64{0, 0}).frame("caller", 0, stackAt+16, []uint64{a, 0}, 0))
-	assert.Equal(t, []any{"callee", uint64(16), 2}, []any{root.Function, root.Offset, len(root.Stack())}, "an argument is the callee's")
+	assert.Equal(t, []any{"callee", uint64(16)}, []any{root.Function, root.Offset}, "an argument is the callee's")
+}
+
+func connected(g *Graph, path Path) bool {
+	for i, h := range path.Hops[:len(path.Hops)-1] {
+		if g.Word(h.Object, h.Offset) != path.Hops[i+1].Address+h.To {
+			return false
+		}
+	}
+	return path.Root.Object == path.Hops[0].Object
 }
 
 func TestRandomGraphsAgainstAModel(t *testing.T) {
@@ -186,9 +209,7 @@ func TestRandomGraphsAgainstAModel(t *testing.T) {
 		fromGlobals := distances(-1, 0, 1)
 		for o := range n {
 			path := g.Path(Object(o))
-			for i, h := range path.Hops[:len(path.Hops)-1] {
-				require.Equal(t, path.Hops[i+1].Address+h.To, g.Word(h.Object, h.Offset))
-			}
+			require.True(t, connected(g, path), "seed %d", seed)
 			if top := int(path.Root.Object); fromGlobals[o] > 0 {
 				require.Len(t, path.Hops, fromGlobals[o], "seed %d", seed)
 			} else {
@@ -203,9 +224,8 @@ func TestRandomGraphsAgainstAModel(t *testing.T) {
 			objects, bytes := g.Retained(Object(o))
 			require.Equal(t, []int{n - len(others), 16 * objects}, []int{objects, int(bytes)}, "seed %d", seed)
 
-			marked, pointers := g.Mark(func(e Edge) bool { return e.From == Object(o) }), 0
+			pointers := 0
 			for each := range n {
-				require.Equal(t, each == o || others[each] > 0, marked.Has(Object(each)))
 				for _, to := range next[each] {
 					if to == o && each != o {
 						pointers++
@@ -217,6 +237,13 @@ func TestRandomGraphsAgainstAModel(t *testing.T) {
 			}
 			count, paths := g.Referrers(Object(o))
 			require.Equal(t, []int{pointers, pointers}, []int{count, len(slices.Collect(paths))}, "seed %d", seed)
+			for path := range paths {
+				require.True(t, connected(g, path), "seed %d", seed)
+				if before := path.Hops[:len(path.Hops)-1]; len(before) > 0 {
+					passesTarget := slices.ContainsFunc(before, func(h Hop) bool { return h.Object == Object(o) })
+					require.Equal(t, others[int(before[len(before)-1].Object)] == 0, passesTarget, "seed %d", seed)
+				}
+			}
 		}
 	}
 }
@@ -232,7 +259,6 @@ func FuzzParse(f *testing.F) {
 		for o := range min(Object(g.Len()), 8) {
 			path := g.Path(o)
 			require.Equal(t, o, path.Hops[len(path.Hops)-1].Object)
-			path.Root.Stack()
 			g.Retained(o)
 			count, paths := g.Referrers(o)
 			require.Len(t, slices.Collect(paths), count)

@@ -23,121 +23,124 @@ type Hop struct {
 // Path returns a shortest path to o from the most telling sort of root that has
 // one, in the order of [Graph.Roots].
 func (g *Graph) Path(o Object) Path {
-	path, _ := g.PathAvoiding(o, nil)
-	return path
-}
-
-// PathAvoiding is [Graph.Path] without the edges for which cut returns true.
-func (g *Graph) PathAvoiding(o Object, cut func(Edge) bool) (path Path, ok bool) {
-	s := g.newSearch(o, cut)
+	s := g.newSearch()
+	s.meet = func(e Edge) bool {
+		s.note(e)
+		return e.To != o
+	}
+	reaches := func(roots []Root) bool {
+		s.ended = slices.ContainsFunc(roots, pointsInto(o))
+		s.from(roots)
+		return s.ended
+	}
 	// Inferring roots takes a walk of its own, which few questions need.
-	if path, ok = s.from(g.roots); ok {
-		return path, true
+	roots := g.roots
+	for tier := 1; !reaches(roots); tier++ {
+		roots = g.allTiers()[tier]
 	}
-	for _, tier := range g.allTiers()[1:] {
-		if path, ok = s.from(tier); ok {
-			break
-		}
-	}
-	return path, ok
+	return pathFrom(roots, s.hopsTo(o))
 }
 
 // Referrers counts the pointers to o from roots and other objects, and yields a
-// path that ends with each. Those from objects that only o keeps alive come last.
+// path that ends with each. Those from objects that only o keeps alive come last,
+// and only their paths pass through o.
 func (g *Graph) Referrers(o Object) (count int, paths iter.Seq[Path]) {
-	roots, others := g.Roots(), g.without(o)
-	direct := slices.DeleteFunc(slices.Clone(roots), func(r Root) bool { return r.Object != o })
-	var outer, inner []Edge
-	for from := range g.Objects() {
-		g.edges(from, func(e Edge) bool {
-			switch {
-			case e.To != o || from == o:
-			case others.Has(from):
-				outer = append(outer, e)
-			default:
-				inner = append(inner, e)
+	var (
+		direct  []Root
+		last    []step // of each other path
+		reached bool
+	)
+	s := g.newSearch()
+	s.mark(o)
+	s.meet = func(e Edge) bool {
+		if s.note(e); e.To == o && e.From != o {
+			if last = append(last, g.stepOver(e)); !reached {
+				s.arrivals[o], reached = last[0], true
 			}
-			return true
-		})
+		}
+		return true
 	}
-	return len(direct) + len(outer) + len(inner), func(yield func(Path) bool) {
+	for _, tier := range g.allTiers() {
+		for _, root := range tier {
+			if root.Object == o {
+				direct, reached = append(direct, root), true
+			}
+		}
+		s.from(tier)
+	}
+	s.next = append(s.next, o)
+	s.spread()
+
+	return len(direct) + len(last), func(yield func(Path) bool) {
 		for _, root := range direct {
 			if !yield(Path{root, []Hop{g.lastHop(o)}}) {
 				return
 			}
 		}
-		const none = -1
-		s := g.newSearch(none, nil)
-		for _, tier := range g.allTiers() {
-			s.walk.from(tier)
-		}
-		for _, e := range slices.Concat(outer, inner) {
-			path := s.pathTo(e.From, roots)
-			path.Hops = append(path.Hops[:len(path.Hops)-1], g.HopOver(e), g.lastHop(o))
-			if !yield(path) {
+		roots := g.Roots()
+		for _, step := range last {
+			hops := append(s.hopsTo(step.from()), g.lastHop(o))
+			hops[len(hops)-2] = g.hopBefore(hops[len(hops)-1], step)
+			if !yield(pathFrom(roots, hops)) {
 				return
 			}
 		}
 	}
 }
 
+// A search is a walk that notes how it came to each object.
 type search struct {
-	walk    *walk
-	target  Object
-	cut     func(Edge) bool
-	parents []Object // plus one, and zero for an object that a root points into
+	*walk
+	arrivals []step // zero for an object that a root points into
 }
 
-func (g *Graph) newSearch(target Object, cut func(Edge) bool) *search {
-	s := &search{target: target, cut: cut, parents: make([]Object, g.Len())}
-	s.walk = g.newWalk(func(e Edge) bool {
-		if cut != nil && cut(e) {
-			return true
-		}
-		s.parents[e.To], s.walk.stopped = e.From+1, e.To == target
-		return false
-	})
-	return s
+// A step is an Edge in few bytes.
+type step struct {
+	fromPlusOne Object
+	word        uint32 // the index of the pointer in that object
 }
 
-func (s *search) from(roots []Root) (path Path, ok bool) {
-	s.walk.stopped = slices.ContainsFunc(roots, pointsInto(s.target))
-	if s.walk.from(roots); !s.walk.stopped {
-		return Path{}, false
+func (s step) from() Object { return s.fromPlusOne - 1 }
+
+func (g *Graph) stepOver(e Edge) step { return step{e.From + 1, uint32(e.Offset / g.wordSize)} }
+
+func (g *Graph) newSearch() search { return search{g.newWalk(), make([]step, g.Len())} }
+
+func (s search) note(e Edge) {
+	if !s.has(e.To) {
+		s.arrivals[e.To] = s.g.stepOver(e)
 	}
-	return s.pathTo(s.target, roots), true
 }
 
-func pointsInto(o Object) func(Root) bool { return func(r Root) bool { return r.Object == o } }
-
-func (s *search) pathTo(o Object, roots []Root) Path {
-	hops := s.hopsTo(o)
-	return Path{roots[slices.IndexFunc(roots, pointsInto(hops[0].Object))], hops}
-}
-
-func (s *search) hopsTo(last Object) []Hop {
+func (s search) hopsTo(last Object) []Hop {
 	length := 0
-	for o := last; o >= 0; o = s.parents[o] - 1 {
+	for o := last; o >= 0; o = s.arrivals[o].from() {
 		length++
 	}
-	g, hops := s.walk.g, make([]Hop, length)
-	hops[length-1] = g.lastHop(last)
+	hops := make([]Hop, length, length+1) // Referrers adds one
+	hops[length-1] = s.g.lastHop(last)
 	for i := length - 1; i > 0; i-- {
-		to := hops[i].Object
-		g.edges(s.parents[to]-1, func(e Edge) bool {
-			taken := e.To == to && (s.cut == nil || !s.cut(e))
-			if taken {
-				hops[i-1] = g.HopOver(e)
-			}
-			return !taken
-		})
+		hops[i-1] = s.g.hopBefore(hops[i], s.arrivals[hops[i].Object])
 	}
 	return hops
 }
 
-// HopOver returns the hop that leaves an object by e.
-func (g *Graph) HopOver(e Edge) Hop {
-	return Hop{e.From, g.Address(e.From), g.Size(e.From), e.Offset, g.offsetIn(e.To, e.Pointer)}
+func (g *Graph) hopBefore(next Hop, s step) Hop {
+	h := g.lastHop(s.from())
+	h.Offset = uint64(s.word) * g.wordSize
+	pointer := g.Word(h.Object, h.Offset)
+	h.To = pointer - min(pointer, next.Address)
+	return h
 }
 
-func (g *Graph) lastHop(o Object) Hop { return Hop{Object: o, Address: g.Address(o), Size: g.Size(o)} }
+func (g *Graph) lastHop(o Object) Hop {
+	address, size := g.extent(o)
+	return Hop{Object: o, Address: address, Size: size}
+}
+
+func pointsInto(o Object) func(Root) bool { return func(r Root) bool { return r.Object == o } }
+
+// pathFrom gives hops the first of roots that leads to them.
+func pathFrom(roots []Root, hops []Hop) Path {
+	return Path{roots[slices.IndexFunc(roots, pointsInto(hops[0].Object))], hops}
+}

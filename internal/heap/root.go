@@ -23,8 +23,6 @@ type Root struct {
 	To      uint64 // the offset in Object that it points at
 
 	Goroutine uint64 // its ID, for all kinds that belong to one
-	CreatedAt uint64 // the PC after its go statement
-	Waiting   string // what it last waited for, such as "chan receive"
 
 	// Call is the function of a Frame. A Finalizer has only the Entry.
 	Call
@@ -34,9 +32,6 @@ type Root struct {
 	// Guessed marks a slot that the dump doesn't list as live, but which points
 	// at an object that nothing else explains.
 	Guessed bool
-
-	calls *[]Call
-	depth int
 }
 
 // A Call is a function's activation on a stack.
@@ -46,28 +41,15 @@ type Call struct {
 	Size      uint64 // of the frame, from the stack pointer to the canonical frame address
 }
 
-// Stack returns the calls of the root's goroutine, from the root's own frame (or
-// else the innermost) outwards.
-func (r Root) Stack() []Call {
-	if r.calls == nil {
-		return nil
-	}
-	return (*r.calls)[r.depth:]
-}
-
 // addRoot reports whether pointer leads to an object. The dump has all objects
 // before any root.
 func (g *Graph) addRoot(list *[]Root, root Root, pointer uint64) bool {
 	o, ok := g.Find(pointer)
 	if ok {
-		root.Object, root.To = o, g.offsetIn(o, pointer)
+		root.Object, root.To = o, pointer-min(pointer, g.Address(o))
 		*list = append(*list, root)
 	}
 	return ok
-}
-
-func (g *Graph) offsetIn(o Object, pointer uint64) uint64 {
-	return pointer - min(pointer, g.Address(o))
 }
 
 // Roots returns roots from which every object can be reached, the most telling
@@ -90,14 +72,14 @@ func (g *Graph) allTiers() [][]Root {
 // Each candidate that no earlier one reaches becomes a seed. A seed can then be
 // reached only from later ones, and is topmost if none of those does.
 func (g *Graph) inferRoots() (guessed, unknown []Root) {
-	explained := g.newWalk(nil)
+	explained := g.newWalk()
 	explained.from(g.roots)
 	explained.from(g.finalizers)
 	reached := explained.clone()
 
 	var seeds []Root
 	try := func(candidate Root) {
-		if !reached.Has(candidate.Object) {
+		if !reached.has(candidate.Object) {
 			seeds = append(seeds, candidate)
 			reached.from(seeds[len(seeds)-1:])
 		}
@@ -106,12 +88,12 @@ func (g *Graph) inferRoots() (guessed, unknown []Root) {
 		try(guess)
 	}
 	for o := range g.Objects() {
-		if !reached.Has(o) {
+		if !reached.has(o) {
 			try(Root{Kind: Unknown, Object: o})
 		}
 	}
 	for i, seed := range slices.Backward(seeds) {
-		if explained.Has(seed.Object) {
+		if explained.has(seed.Object) {
 			continue
 		}
 		explained.from(seeds[i : i+1])

@@ -8,10 +8,9 @@ import (
 
 // A stack is what the dump says of one goroutine.
 type stack struct {
-	argumentsAt uint64   // the offset in any frame of its callee's arguments
-	owner       Root     // has the fields that describe the goroutine
+	argumentsAt uint64 // the offset in any frame of its callee's arguments
+	goroutine   uint64
 	frames      []frame  // innermost first, and so by rising address
-	calls       []Call   // the same frames, for roots to share
 	pointers    []uint64 // live pointers that may point into frames
 }
 
@@ -33,14 +32,8 @@ func argumentsAt(architecture string, wordSize uint64) uint64 {
 }
 
 func (s *stack) push(f frame) (index int) {
-	s.frames, s.calls = append(s.frames, f), append(s.calls, f.Call)
+	s.frames = append(s.frames, f)
 	return len(s.frames) - 1
-}
-
-func (s *stack) own(root Root) Root {
-	root.Goroutine, root.CreatedAt, root.Waiting = s.owner.Goroutine, s.owner.CreatedAt, s.owner.Waiting
-	root.calls = s.owner.calls
-	return root
 }
 
 // slot describes a word of a frame, and puts an argument down to the callee.
@@ -51,7 +44,7 @@ func (s *stack) slot(index int, offset uint64) Root {
 		}
 	}
 	f := s.frames[index]
-	return Root{Kind: Frame, Address: f.bottom + offset, Call: f.Call, Offset: offset, depth: index}
+	return Root{Kind: Frame, Address: f.bottom + offset, Goroutine: s.goroutine, Call: f.Call, Offset: offset}
 }
 
 // preempted reports whether a frame holds saved registers or was stopped between
@@ -76,9 +69,6 @@ func (f frame) asks() bool {
 // are live only through a pointer to them. Where such a variable ends is unknown,
 // so the rest of its frame is included.
 func (s *stack) addGuesses(g *Graph) {
-	if s.owner.calls != nil {
-		*s.owner.calls = s.calls
-	}
 	unscanned := make([]uint64, len(s.frames)) // the bytes at the bottom of each frame
 	for i, f := range s.frames {
 		if unscanned[i] = f.Size; s.preempted(i) {
@@ -94,7 +84,7 @@ func (s *stack) addGuesses(g *Graph) {
 		f := s.frames[i]
 		from := (pointer - f.bottom) &^ (g.wordSize - 1)
 		for offset := from; offset < unscanned[i] && g.holdsWord(f.contents, offset); offset += g.wordSize {
-			root := s.own(s.slot(i, offset))
+			root := s.slot(i, offset)
 			root.Guessed = true
 			if word := g.word(f.contents, offset); !g.addRoot(&g.guesses, root, word) && word != 0 {
 				s.pointers = append(s.pointers, word)

@@ -52,6 +52,13 @@ type leaf struct {
 }
 
 func (p *program) descend(t *goType, offset uint64) leaf {
+	if t.lastLeaf == nil || t.lastAt != offset {
+		t.lastLeaf, t.lastAt = new(p.findLeaf(t, offset)), offset
+	}
+	return *t.lastLeaf
+}
+
+func (p *program) findLeaf(t *goType, offset uint64) leaf {
 	l := leaf{typ: t, offset: offset}
 	for {
 		switch l.typ.kind {

@@ -40,7 +40,7 @@ func (w *walk) hop(v, whole view, start, address uint64) (Hop, view) {
 		if v.role == elements && v.typ != unknown {
 			note = beforeNote
 		} else if v.typ.size != 0 {
-			note = fmt.Sprintf(besideNote, short(v.typ.name))
+			note = fmt.Sprintf(besideNote, v.typ.shortName())
 		}
 		if v = whole; !v.covers(address) {
 			return Hop{Note: note}, blind
@@ -48,9 +48,9 @@ func (w *walk) hop(v, whole view, start, address uint64) (Hop, view) {
 	}
 	index, offset := (address-v.start)/v.typ.size, (address-v.start)%v.typ.size
 	l := w.descend(v.typ, offset)
-	h := Hop{Type: short(v.typ.name), Field: l.path, Note: note}
+	h := Hop{Type: v.typ.shortName(), Field: l.path, Note: note}
 	if v.owner != nil {
-		h.Type = short(v.owner.name)
+		h.Type = v.owner.shortName()
 	}
 	switch v.role {
 	case elements:
@@ -75,7 +75,7 @@ func (w *walk) hop(v, whole view, start, address uint64) (Hop, view) {
 	case plain:
 		h.Plumbing = w.table.typ != unknown && (v.typ.name == tablePackage+"directory" || v.typ.name == tablePackage+"segment")
 	}
-	if elem := w.typeAt(v.typ.elem); v.typ.kind == reflect.Pointer && elem.name == tablePackage+"segment" {
+	if v.typ.kind == reflect.Pointer && w.typeAt(v.typ.elem).name == tablePackage+"segment" {
 		h.Plumbing = w.table.typ != unknown
 	}
 	return h, w.through(v, l, address)

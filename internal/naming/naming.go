@@ -11,13 +11,15 @@
 package naming
 
 import (
+	"iter"
+
 	"github.com/nibs/nibs/internal/heap"
 )
 
 // Names describes a [heap.Path].
 type Names struct {
 	Root Root
-	Hops []Hop // one for each of the path's
+	Hops iter.Seq2[int, Hop] // one for each of the path's, to be ranged over once
 	// Advice says how to get more names, and is empty if there are symbols.
 	Advice string
 }
@@ -25,7 +27,7 @@ type Names struct {
 const advice = `This binary is stripped. For the names of variables, types and fields, use "go test -o leak.test", or "go build" without -s and -w.`
 
 // Path names a path in g, which must be a dump of this process. The first call
-// reads the executable.
+// reads the executable. Like all work on a graph, calls must take turns.
 func Path(g *heap.Graph, path heap.Path) Names {
 	w := &walk{program: running(), table: blind}
 	root, v := w.root(g, path.Root)
@@ -36,23 +38,21 @@ func Path(g *heap.Graph, path heap.Path) Names {
 	return names
 }
 
-func (w *walk) hops(g *heap.Graph, hops []heap.Hop, v view) []Hop {
-	w.memory = func(address uint64) (uint64, bool) {
-		o, ok := g.Find(address)
-		if !ok {
-			return 0, false
+func (w *walk) hops(g *heap.Graph, hops []heap.Hop, v view) iter.Seq2[int, Hop] {
+	return func(yield func(int, Hop) bool) {
+		w.memory = g.WordAt
+		for i, h := range hops {
+			var named Hop
+			if i < len(hops)-1 {
+				named, v = w.hop(v, w.wholeOf(g, h), h.Address, h.Address+h.Offset)
+			} else if v.role == plain && v.start == h.Address {
+				named.Type = v.typ.shortName()
+			}
+			if !yield(i, named) {
+				return
+			}
 		}
-		return g.Word(o, address-g.Address(o)), true
 	}
-	named := make([]Hop, len(hops))
-	for i, h := range hops {
-		if i < len(hops)-1 {
-			named[i], v = w.hop(v, w.wholeOf(g, h), h.Address, h.Address+h.Offset)
-		} else if v.role == plain && v.start == h.Address {
-			named[i].Type = short(v.typ.name)
-		}
-	}
-	return named
 }
 
 // wholeOf returns a view of all of an object, if the allocator keeps its type.

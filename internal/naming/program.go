@@ -36,7 +36,7 @@ type program struct {
 	locations    []byte                  // the section of location lists
 	oldLocations bool                    // it has the format of DWARF 4
 
-	types sync.Map // of dwarf.Offset to *goType
+	types map[dwarf.Offset]*goType // those read so far
 }
 
 type global struct {
@@ -66,6 +66,7 @@ func load() *program {
 	defer file.Close()
 	p := &program{
 		functions:    map[uint64]function{},
+		types:        map[dwarf.Offset]*goType{},
 		typesByName:  map[string]dwarf.Offset{},
 		runtimeTypes: map[uint64]dwarf.Offset{},
 	}

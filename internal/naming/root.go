@@ -61,7 +61,7 @@ func (w *walk) root(g *heap.Graph, r heap.Root) (root Root, v view) {
 		}
 	}
 	if l.typ.kind != reflect.UnsafePointer {
-		root.Type = short(l.typ.name)
+		root.Type = l.typ.shortName()
 	}
 	if root.Variable = short(root.Variable); strings.HasPrefix(root.Variable, ".") || strings.HasPrefix(root.Variable, "~") {
 		root.Variable = "" // the compiler's own

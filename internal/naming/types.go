@@ -16,6 +16,11 @@ type goType struct {
 	elem   dwarf.Offset // of a pointer, array, slice, channel or map
 	inner  dwarf.Offset // the runtime's representation of a channel, map or interface
 	fields []field
+
+	// A long path asks the same of a few types again and again.
+	short    string
+	lastLeaf *leaf
+	lastAt   uint64
 }
 
 type field struct {
@@ -31,11 +36,12 @@ func (p *program) typeAt(offset dwarf.Offset) *goType {
 	if offset == 0 {
 		return unknown
 	}
-	t, ok := p.types.Load(offset)
-	if !ok {
-		t, _ = p.types.LoadOrStore(offset, p.readType(offset))
+	t := p.types[offset]
+	if t == nil {
+		t = p.readType(offset)
+		p.types[offset] = t
 	}
-	return t.(*goType)
+	return t
 }
 
 func (p *program) typeNamed(name string) *goType { return p.typeAt(p.typesByName[name]) }
@@ -134,6 +140,13 @@ func (p *program) alignment(t *goType) uint64 {
 		align = max(align, p.alignment(p.typeAt(f.typ)))
 	}
 	return align
+}
+
+func (t *goType) shortName() string {
+	if t.short == "" {
+		t.short = short(t.name)
+	}
+	return t.short
 }
 
 var directories = regexp.MustCompile(`(?:[\w.~%-]+/)+`)
