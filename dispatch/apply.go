@@ -31,7 +31,8 @@ func (q *Queue) ApplyContext(ctx context.Context, n int, body func(i int)) error
 		return nil
 	}
 	a := &application{queue: q, n: int64(n), body: body, cancelled: ctx.Done()}
-	if err := q.sync(ctx, "Apply", false, a.lead); err != nil {
+	lead := a.lead
+	if err := q.sync(ctx, "Apply", false, lead, lead); err != nil {
 		return err
 	}
 	if a.next.Load() < a.n {

@@ -11,9 +11,9 @@ import (
 
 // What a goroutine holds is written down in one of two places. Usually that is
 // its record, a stack of holds. But a goroutine that has no record takes an idle
-// serial queue by putting its own ID in the queue's state, which is as cheap as
-// a mutex. Such holds are always its outermost, so a goroutine that acts for it
-// can count all of them as its own.
+// serial queue by putting its own ID in the queue's state, or a seat by putting
+// it there, which is as cheap as a mutex. Such holds are always its outermost, so
+// a goroutine that acts for it can count all of them as its own.
 
 // A hold is a place on a queue, and so on all its targets, or a running Once.
 type hold struct {
@@ -97,8 +97,11 @@ const (
 
 // gripOn returns how c holds q, and the queue through which it does.
 func (c *caller) gripOn(q *Queue) (grip, *Queue) {
-	if c.ownsUnrecorded(q) {
-		return alone, q
+	if c.holdsUnrecorded(q) {
+		if q.kind == serial {
+			return alone, q
+		}
+		return shared, q
 	}
 	var through *Queue
 	for _, h := range slices.Backward(c.holds) {
@@ -118,9 +121,14 @@ func (c *caller) gripOn(q *Queue) (grip, *Queue) {
 	return shared, through
 }
 
-func (c *caller) ownsUnrecorded(q *Queue) bool {
-	holder := local.ID(q.state.Load() >> 1)
-	return q.kind == serial && (holder == c.id || slices.Contains(c.actsFor, holder))
+func (c *caller) holdsUnrecorded(q *Queue) bool {
+	if q.kind == serial {
+		holder := local.ID(q.state.Load() >> 1)
+		return holder == c.id || slices.Contains(c.actsFor, holder)
+	}
+	seats := q.seating()
+	seated := func(id local.ID) bool { return seats.of(id).holder.Load() == int64(id) }
+	return seats != nil && (seated(c.id) || slices.ContainsFunc(c.actsFor, seated))
 }
 
 // blockedByCaller returns the queue whose hold by the caller keeps q from

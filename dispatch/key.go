@@ -50,11 +50,20 @@ func (q *Queue) valueSet() *valueSet {
 	defer q.unlock()
 	if q.values.Load() == nil {
 		q.values.Store(new(valueSet))
-		if q.kind == serial && q.state.Load() > managed {
-			valuedWhileHeld.Store(q, valuedSerial.Add(1))
-		}
+		q.trackUnrecorded()
 	}
 	return q.values.Load()
+}
+
+// trackUnrecorded brings valuedWhileHeld up to date for q. The caller holds mu.
+func (q *Queue) trackUnrecorded() {
+	switch {
+	case q.values.Load() == nil:
+	case q.kind == serial && q.state.Load() > managed, q.seating().anyone(true):
+		valuedWhileHeld.LoadOrStore(q, valuedSerial.Add(1))
+	default:
+		valuedWhileHeld.Delete(q)
+	}
 }
 
 // Delete removes the value of q for k, if it has one.
@@ -95,7 +104,7 @@ func (k *Key[T]) Current() (value T, ok bool) {
 	}
 	var latest uint64
 	for held, number := range valuedWhileHeld.Range {
-		if q := held.(*Queue); number.(uint64) > latest && c.ownsUnrecorded(q) {
+		if q := held.(*Queue); number.(uint64) > latest && c.holdsUnrecorded(q) {
 			if v, has := k.Get(q); has {
 				value, ok, latest = v, true, number.(uint64)
 			}

@@ -39,7 +39,7 @@ func WithWidth(n int) Option {
 
 // WithPanicHandler has handler called with the value of a panic in an
 // asynchronous task, in place of a crash. It runs as part of that task, with the
-// panic's stack intact.
+// panic's stack intact. A panic in handler itself crashes the program.
 func WithPanicHandler(handler func(value any)) Option {
 	if handler == nil {
 		panic("dispatch: the panic handler is nil; give a function, or leave the option out")
@@ -104,7 +104,7 @@ func (e *extras) guard(task func()) {
 	if e.handlesPanics() {
 		defer func() {
 			if value := recover(); value != nil {
-				e.onPanic(value)
+				witness(func() { e.onPanic(value) }, ending.crash)
 			}
 		}()
 	}

@@ -92,3 +92,21 @@ func TestProfilingOpensTraceRegions(t *testing.T) {
 	assert.True(t, bytes.Contains(recorded.Bytes(), []byte("traced-queue")))
 	assert.False(t, bytes.Contains(recorded.Bytes(), []byte("silent-queue")))
 }
+
+func TestPanicHandlerThatPanicsCrashesAfterOneCall(t *testing.T) {
+	if aloneInProcess(t, func(output string, err error) {
+		assert.Error(t, err)
+		assert.Equal(t, 1, strings.Count(output, "handler called"), output)
+		assert.Contains(t, output, "panic: EOF")
+		assert.Contains(t, output, "panicWithEOF")
+	}) {
+		target := dispatch.NewSerial("target", dispatch.WithPanicHandler(func(value any) {
+			println("handler called")
+			panic(value)
+		}))
+		var g dispatch.Group
+		g.Async(queueOfWidth(1, queueOfWidth(1, target)), panicWithEOF)
+		g.Wait()
+		os.Exit(0)
+	}
+}

@@ -7,6 +7,7 @@ import (
 	"math"
 	"sync"
 	"sync/atomic"
+	"weak"
 )
 
 // A queue has width places. A worker or a Sync caller holds one while it runs
@@ -15,11 +16,12 @@ import (
 // and Sync callers), each of which knows how many tasks came before it. After
 // any change under mu, schedule starts whatever can start.
 //
-// Two short cuts avoid mu. Workers claim tasks from a window of the run list
+// Three short cuts avoid mu. Workers claim tasks from a window of the run list
 // (see runList). And while nothing waits and no worker runs, the queue is
 // unmanaged: Sync takes its place with one compare-and-swap on state. Whoever
 // locks mu first moves those places into running, and the last change before
-// the queue falls quiet moves them back.
+// the queue falls quiet moves them back. Last, the Sync callers of a much-read
+// queue take seats in place of places (see seating).
 //
 // A worker of a queue with a target is a task on that target, and runs a few
 // tasks per turn. A Sync caller takes a place on each queue of the chain in turn.
@@ -45,8 +47,13 @@ type Queue struct {
 	extras  *extras // nil if tasks need no wrapping
 	runWork func()  // the method value work, so that starting a worker allocates nothing
 
-	values  atomic.Pointer[valueSet]
-	pressed atomic.Bool // suspended or has a gate, for the workers of queues that target it
+	values   atomic.Pointer[valueSet]
+	seats    atomic.Pointer[weak.Pointer[seating]]
+	unseated atomic.Uint32 // counts the Sync callers that found no seats
+
+	// These change under mu, and are also read without it.
+	pressed   atomic.Bool // suspended, or has a gate
+	exclusive atomic.Bool // a barrier is running
 
 	mu        sync.Mutex
 	tasks     runList
@@ -57,8 +64,9 @@ type Queue struct {
 	starting  int32 // workers that have not yet looked for a task
 	suspended int32 // counts inactive too
 	baseWidth int32 // how many workers to start without a widener; 0 for one per processor
-	exclusive bool  // a barrier is running
 	inactive  bool
+	saturated bool // one more task would start no worker
+	counted   bool // someone has asked for the backlog, so keep it exact
 }
 
 type kind uint8
@@ -78,9 +86,10 @@ const (
 )
 
 type waitLists struct {
-	gates     list.List // of *gate
-	producers list.List // of *producer
-	barriers  int       // gates that are asynchronous barriers
+	gates     list.List  // of *gate
+	producers list.List  // of *producer
+	barriers  int        // gates that are asynchronous barriers
+	resumed   completion // Sync callers that had their place before a Suspend
 }
 
 // A gate is a barrier or a Sync caller, waiting for its turn.
@@ -129,12 +138,14 @@ func (q *Queue) Label() string { return q.label }
 // [Queue.AsyncBounded].
 func (q *Queue) Async(task func()) {
 	mustBeTask(task)
-	q.lock()
-	q.tasks.push(task)
-	if q.workers < q.width && (q.widener == nil || q.workers < q.widener.allowed) {
-		q.schedule()
+	q.mu.Lock()
+	if q.saturated && q.tasks.pushIfRoom(task) { // it is managed, with nothing to schedule
+		q.mu.Unlock()
+		return
 	}
-	q.mu.Unlock()
+	q.manage()
+	q.tasks.push(task)
+	q.unlock()
 }
 
 // BarrierAsync queues a task that waits for all earlier work on q, runs alone,
@@ -197,7 +208,9 @@ func (q *Queue) AsyncBounded(ctx context.Context, limit int, task func()) error 
 	return await(ctx, p.accepted, q.lock, q.unlock, func() { q.waiting.producers.Remove(place) })
 }
 
-// Backlog returns the number of asynchronous tasks that have not started.
+// Backlog returns the number of asynchronous tasks that have not started. On a
+// serial queue with more than 64 of them, the first count ever taken, here or by
+// [Queue.AsyncBounded], may be up to 16 short.
 func (q *Queue) Backlog() int {
 	q.mu.Lock()
 	defer q.mu.Unlock()
@@ -205,6 +218,10 @@ func (q *Queue) Backlog() int {
 }
 
 func (q *Queue) backlog() int {
+	if !q.counted {
+		q.counted = true
+		q.tasks.closeWindow()
+	}
 	n := int(q.tasks.pushed - q.tasks.taken())
 	if q.waiting != nil {
 		n += q.waiting.barriers

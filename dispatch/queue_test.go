@@ -259,3 +259,31 @@ func TestQueueMisuse(t *testing.T) {
 	}
 	q.Sync(emptyTask)
 }
+
+func TestSerialBacklogLosesNoTaskWhereverItIsInterrupted(t *testing.T) {
+	const tasks = 400
+	for name, interrupt := range map[string]func(*dispatch.Queue){
+		"Suspend": (*dispatch.Queue).Suspend,
+		"Goexit":  func(q *dispatch.Queue) { q.Suspend(); runtime.Goexit() },
+		"Backlog": func(q *dispatch.Queue) { q.Backlog(); q.Suspend() },
+	} {
+		bubbleRun(t, name, func(t *testing.T) {
+			for at := 65; at < 110; at++ { // where the worker claims in runs
+				q, ran := dispatch.NewSerial("q", dispatch.Inactive()), 0
+				for i := range tasks {
+					q.Async(func() {
+						if ran++; assert.Equal(t, i+1, ran) && ran == at {
+							interrupt(q)
+						}
+					})
+				}
+				q.Activate()
+				quiesce()
+				assert.Equal(t, tasks-at, q.Backlog())
+				assert.Equal(t, at, ran)
+				q.Resume()
+				q.Sync(func() { assert.Equal(t, tasks, ran) })
+			}
+		})
+	}
+}

@@ -55,3 +55,11 @@ func (e ending) repeat() {
 		runtime.Goexit()
 	}
 }
+
+// crash ends the program if the task panicked, where nothing can recover that.
+func (e ending) crash() {
+	if e.panicked != nil {
+		go panic(e.panicked)
+		select {}
+	}
+}

@@ -9,10 +9,11 @@ import (
 // A runList is an unbounded FIFO of tasks, in a chain of chunks. Its methods
 // need the queue's lock.
 //
-// Workers take most tasks without that lock, one at a time so that none waits
-// behind a blocked one, from a window in the first chunk. The window never has
-// the last task that is free to start, so only under the lock does a queue run
-// out of work, and schedule always hears of it.
+// Workers take most tasks without that lock, from a window in the first chunk:
+// one at a time so that none waits behind a blocked one, or in short runs where
+// the width is 1. The window never has the last task that is free to start, so
+// only under the lock does a queue run out of work, and schedule always hears of
+// it. Closing the window stops a run too.
 type runList struct {
 	first, last *chunk
 	pushed      uint64
@@ -53,15 +54,22 @@ func (c *chunk) recycle() {
 }
 
 func (l *runList) push(task func()) {
+	for !l.pushIfRoom(task) {
+		l.extend()
+	}
+}
+
+func (l *runList) pushIfRoom(task func()) bool {
 	c := l.last
-	if c == nil || len(c.slots) == cap(c.slots) {
-		c = l.extend()
+	if c == nil || len(c.slots) >= cap(c.slots) {
+		return false
 	}
 	c.slots = append(c.slots, task)
 	l.pushed++
+	return true
 }
 
-func (l *runList) extend() *chunk {
+func (l *runList) extend() {
 	if l.last == nil {
 		l.first = newChunk(0)
 		l.last = l.first
@@ -69,7 +77,6 @@ func (l *runList) extend() *chunk {
 		l.last.next = newChunk(min(l.last.class+1, len(chunkSizes)-1))
 		l.last = l.last.next
 	}
-	return l.last
 }
 
 // taken returns how many tasks workers have claimed.
@@ -83,7 +90,7 @@ func (l *runList) taken() uint64 {
 // take claims the next task, which must be free to start, and opens a window
 // onto those after it and before the one numbered end. Only a sole worker can
 // know that a used chunk is in nobody's hands.
-func (l *runList) take(end uint64, soleWorker bool) (task func(), window *chunk) {
+func (l *runList) take(end uint64, soleWorker bool) (task func(), from *chunk) {
 	for {
 		c := l.first
 		cursor := c.cursor.Load()
@@ -102,26 +109,48 @@ func (l *runList) take(end uint64, soleWorker bool) (task func(), window *chunk)
 	}
 }
 
-// claim takes a task from the window of c, if it has one, without the lock.
-func (c *chunk) claim() func() {
-	for {
+// A window is a worker's view of the chunk that it last took from.
+type window struct {
+	chunk     *chunk
+	inRuns    bool   // no other worker could start a task, so it may claim ahead
+	next, end uint64 // the tasks that it has claimed and not begun
+}
+
+// A run is short, and only in a long window, as its tasks leave the backlog early.
+const runLength, longWindow = 16, 64
+
+// claim takes a task from the window, if it has one, without the lock.
+func (w *window) claim() func() {
+	for c := w.chunk; c != nil; {
 		cursor := c.cursor.Load()
-		next := uint64(uint32(cursor))
-		if next >= cursor>>32 {
-			return nil
+		next, end := uint64(uint32(cursor)), cursor>>32
+		if w.next < w.end && end != 0 {
+			w.next++
+			return c.remove(w.next - 1)
 		}
-		if c.cursor.CompareAndSwap(cursor, cursor+1) {
+		if next >= end {
+			break
+		}
+		claimed := uint64(1)
+		if w.inRuns && end-next > longWindow {
+			claimed = runLength
+		}
+		if c.cursor.CompareAndSwap(cursor, cursor+claimed) {
+			w.next, w.end = next+1, next+claimed
 			return c.remove(next)
 		}
 		backOff() // tasks this short go faster on one worker
 		runtime.Gosched()
 	}
+	return nil
 }
 
-// backOff keeps off shared memory for a microsecond or two.
-func backOff() {
-	for range 4096 {
+// leave puts back the rest of a run. It needs the lock.
+func (w *window) leave() {
+	if w.next < w.end {
+		w.chunk.cursor.Add(w.next - w.end)
 	}
+	*w = window{}
 }
 
 func (c *chunk) remove(i uint64) (task func()) {

@@ -8,12 +8,13 @@ import (
 // lock takes mu and makes the queue managed.
 func (q *Queue) lock() {
 	q.mu.Lock()
-	if q.state.Load()&managed == 0 {
-		q.manage()
-	}
+	q.manage()
 }
 
 func (q *Queue) manage() {
+	if q.state.Load()&managed != 0 {
+		return
+	}
 	if q.kind == 0 {
 		q.mu.Unlock()
 		panic("dispatch: a zero Queue can't run tasks; make it with NewSerial or NewConcurrent")
@@ -41,6 +42,7 @@ func (q *Queue) waitLists() *waitLists {
 
 func (q *Queue) addGate(g *gate) *list.Element {
 	g.after = q.tasks.pushed
+	q.pressed.Store(true) // before schedule looks at the seats
 	return q.waitLists().gates.PushBack(g)
 }
 
@@ -53,7 +55,7 @@ func (q *Queue) firstGate() *gate {
 
 func (q *Queue) passGate() { q.waiting.gates.Remove(q.waiting.gates.Front()) }
 
-func (q *Queue) stopped() bool { return q.suspended > 0 || q.exclusive }
+func (q *Queue) stopped() bool { return q.suspended > 0 || q.exclusive.Load() }
 
 // ready returns how many tasks are free to start, given workers.
 func (q *Queue) ready() int {
@@ -72,12 +74,15 @@ func (q *Queue) schedule() {
 	if q.waiting != nil {
 		q.admitProducers()
 		q.openGates()
+		if q.suspended == 0 && q.waiting.resumed.waiters > 0 {
+			q.waiting.resumed.fire()
+		}
 	}
 	if pressed := q.suspended > 0 || q.firstGate() != nil; pressed != q.pressed.Load() {
 		q.pressed.Store(pressed)
 	}
-	if ready := q.ready(); ready > 0 {
-		q.staff(ready)
+	ready := q.ready()
+	if q.saturated = !q.staff(ready) || q.workers == q.width; ready > 0 {
 		return
 	}
 	if q.widener != nil {
@@ -102,24 +107,25 @@ func (q *Queue) admitProducers() {
 }
 
 func (q *Queue) openGates() {
-	for g := q.firstGate(); g != nil && !q.stopped() && q.ready() == 0 && q.hasPlace(g.barrier); g = q.firstGate() {
-		if g.task != nil {
+	for g := q.firstGate(); g != nil && !q.stopped() && q.ready() == 0; g = q.firstGate() {
+		if g.task != nil && q.running == 0 && !q.seating().anyone(false) {
 			q.startWorker() // which passes the gate itself
+		}
+		if g.task != nil || !q.takePlace(g.barrier) {
 			return
 		}
 		q.passGate()
-		q.takePlace(g.barrier)
 		close(g.granted)
 	}
 }
 
-func (q *Queue) hasPlace(barrier bool) bool {
-	return q.running == 0 || !barrier && q.running < q.width
-}
-
-func (q *Queue) takePlace(barrier bool) {
+// takePlace takes a place for a Sync caller, if there is one.
+func (q *Queue) takePlace(barrier bool) bool {
+	if q.running >= q.width || barrier && (q.running > 0 || !q.exclude()) {
+		return false
+	}
 	q.running++
-	q.exclusive = barrier
+	return true
 }
 
 // rest frees what only a busy queue needs, and lets Sync skip the lock again.

@@ -2,7 +2,7 @@ package dispatch
 
 import (
 	"context"
-	"runtime"
+	"fmt"
 
 	"github.com/nibs/nibs/internal/local"
 )
@@ -14,23 +14,38 @@ import (
 // any barrier. It panics if the caller has q or one of its targets to itself.
 // It can't see every deadlock: from a task of a concurrent target, Sync waits for
 // ever if earlier tasks of q wait for that target's width or behind its barrier.
-func (q *Queue) Sync(task func()) {
-	if self := local.Self(); q.direct && task != nil && records.Vacant(self) && q.state.CompareAndSwap(0, int64(self)*onePlace) {
-		defer func() {
-			if !q.state.CompareAndSwap(int64(self)*onePlace, 0) {
-				q.releaseManaged(false)
-			}
-		}()
-		task()
-		return
+func (q *Queue) Sync(task func()) { q.syncQuickly(task, task) }
+
+// SyncHere is [Queue.Sync] that always runs task on the caller's goroutine, and so
+// panics if the targets of q end at [Main]. That lets the compiler keep a closure
+// and its variables on the stack, where Sync moves them to the heap.
+func (q *Queue) SyncHere(task func()) { q.syncQuickly(task, nil) }
+
+// syncQuickly leaves the hold unrecorded if it can. For movable, see sync.
+func (q *Queue) syncQuickly(task, movable func()) {
+	if self := local.Self(); task != nil && records.Vacant(self) {
+		if q.direct && q.state.CompareAndSwap(0, int64(self)*onePlace) {
+			defer func() {
+				if !q.state.CompareAndSwap(int64(self)*onePlace, 0) {
+					q.releaseManaged(false)
+				}
+			}()
+			task()
+			return
+		}
+		if s := q.sit(self, self); s != nil {
+			defer q.rise(s, self)
+			task()
+			return
+		}
 	}
-	_ = q.sync(context.Background(), "Sync", false, task)
+	_ = q.sync(context.Background(), "Sync", false, task, movable)
 }
 
 // SyncContext is [Queue.Sync] that gives up, and returns ctx.Err(), if ctx is
 // done before task starts.
 func (q *Queue) SyncContext(ctx context.Context, task func()) error {
-	return q.sync(ctx, "Sync", false, task)
+	return q.sync(ctx, "Sync", false, task, task)
 }
 
 // BarrierSync is [Queue.Sync] for a task that runs alone, as in
@@ -40,7 +55,7 @@ func (q *Queue) BarrierSync(task func()) { _ = q.BarrierSyncContext(context.Back
 // BarrierSyncContext is [Queue.BarrierSync] that gives up, and returns
 // ctx.Err(), if ctx is done before task starts.
 func (q *Queue) BarrierSyncContext(ctx context.Context, task func()) error {
-	return q.sync(ctx, "BarrierSync", q.kind == concurrent, task)
+	return q.sync(ctx, "BarrierSync", q.kind == concurrent, task, task)
 }
 
 // SyncValue is [Queue.Sync] for a task with results.
@@ -59,22 +74,35 @@ func SyncValueContext[T any](ctx context.Context, q *Queue, task func() (T, erro
 	return value, err
 }
 
-func (q *Queue) sync(ctx context.Context, call string, barrier bool, task func()) error {
+// sync runs task on the caller's goroutine or, on the main one, movable: that is
+// task again or nil, so that task itself doesn't escape.
+func (q *Queue) sync(ctx context.Context, call string, barrier bool, task, movable func()) error {
 	mustBeTask(task)
+	if q.onMain && movable == nil {
+		panic(fmt.Sprintf("dispatch: SyncHere on queue %q, whose tasks run on the main goroutine; use Sync", q.label))
+	}
 	c := currentCaller()
 	held := c.firstHeld(call, q, barrier)
 	if err := ctx.Err(); err != nil {
 		return err
 	}
 	if q.onMain && held == nil {
-		return q.syncOnMain(ctx, call, barrier, task)
+		return q.syncOnMain(ctx, call, barrier, movable)
 	}
 
-	unreached := q
-	defer func() { q.releaseUpTo(unreached, barrier) }()
-	for ; unreached != held; unreached = unreached.target {
-		if err := unreached.acquire(ctx, barrier && unreached == q); err != nil {
-			return err
+	var s *seat
+	seatable := held == nil && !barrier && q.budgeted()
+	if seatable {
+		s = q.sit(c.id, recorded)
+	}
+	if s != nil {
+		defer q.rise(s, recorded)
+	} else if err := q.acquireUpTo(ctx, held, barrier); err != nil {
+		return err
+	} else {
+		defer q.releaseUpTo(held, barrier)
+		if seatable {
+			q.noteUnseated()
 		}
 	}
 	defer enter(c.id, hold{queue: q, barrier: barrier}).leave(c.id)
@@ -94,99 +122,4 @@ func (c *caller) firstHeld(call string, q *Queue, barrier bool) *Queue {
 		}
 	}
 	return nil
-}
-
-// acquire waits for a place on q.
-func (q *Queue) acquire(ctx context.Context, barrier bool) error {
-	if !barrier && q.spinUnmanaged() {
-		return nil
-	}
-	q.lock()
-	if !barrier && !q.hasPlace(false) && q.workers == 0 && q.firstGate() == nil {
-		// Only Sync callers are ahead, perhaps woken and yet to run. Parking behind
-		// them would start a convoy, in which each call costs a goroutine switch.
-		q.unlock()
-		if runtime.Gosched(); q.spinUnmanaged() {
-			return nil
-		}
-		q.lock()
-	}
-	// Without a limit, starting ahead of plain tasks takes nothing from them.
-	overtakes := q.ready() == 0 || q.budgeted() && !barrier
-	if overtakes && !q.stopped() && q.firstGate() == nil && q.hasPlace(barrier) {
-		q.takePlace(barrier)
-		q.unlock()
-		return nil
-	}
-	g := &gate{barrier: barrier, granted: make(chan struct{})}
-	place := q.addGate(g)
-	q.unlock()
-	return await(ctx, g.granted, q.lock, q.unlock, func() { q.waiting.gates.Remove(place) })
-}
-
-// spinUnmanaged waits a little for a place that another Sync caller has.
-func (q *Queue) spinUnmanaged() bool {
-	for tries := 0; !q.tryUnmanaged(); tries++ {
-		if tries == 4 || q.state.Load()&managed != 0 || processors() == 1 {
-			return false
-		}
-		backOff()
-	}
-	return true
-}
-
-func (q *Queue) tryUnmanaged() bool {
-	if q.kind == serial {
-		return q.state.CompareAndSwap(0, recorded*onePlace)
-	}
-	for {
-		state := q.state.Load()
-		if state&managed != 0 || state/onePlace >= int64(q.width) {
-			return false
-		}
-		if q.state.CompareAndSwap(state, state+onePlace) {
-			return true
-		}
-	}
-}
-
-// releaseUpTo gives back a place on each queue from q to before end. Targets go
-// first, so that whoever gets a queue next finds them free.
-func (q *Queue) releaseUpTo(end *Queue, barrier bool) {
-	if q != end {
-		q.target.releaseUpTo(end, false)
-		q.release(barrier)
-	}
-}
-
-func (q *Queue) release(barrier bool) {
-	for {
-		state := q.state.Load()
-		if state&managed != 0 {
-			q.releaseManaged(barrier)
-			return
-		}
-		next := state - onePlace
-		if q.kind == serial {
-			next = 0
-		}
-		if q.state.CompareAndSwap(state, next) {
-			return
-		}
-	}
-}
-
-func (q *Queue) releaseManaged(barrier bool) {
-	q.lock()
-	q.running--
-	if barrier {
-		q.exclusive = false
-	}
-	if q.kind == serial && q.state.Load() != managed {
-		q.state.Store(managed) // forget the holder
-		if q.values.Load() != nil {
-			valuedWhileHeld.Delete(q)
-		}
-	}
-	q.unlock()
 }

@@ -201,3 +201,15 @@ func TestAssertsFollowHolds(t *testing.T) {
 		})
 	}
 }
+
+func TestSyncHereKeepsItsClosureOnTheStack(t *testing.T) {
+	for _, q := range []*dispatch.Queue{queueOfWidth(1, nil), queueOfWidth(0, nil), queueOfWidth(1, queueOfWidth(2, nil))} {
+		assert.Zero(t, testing.AllocsPerRun(100, func() {
+			ran := false
+			if q.SyncHere(func() { ran = true }); !ran {
+				t.Error("the task did not run")
+			}
+		}))
+	}
+	assert.Contains(t, panicValueOf(func() { queueOfWidth(1, dispatch.Main()).SyncHere(emptyTask) }), "use Sync")
+}

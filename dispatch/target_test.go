@@ -1,6 +1,7 @@
 package dispatch_test
 
 import (
+	"context"
 	"fmt"
 	"sync"
 	"testing"
@@ -119,14 +120,30 @@ func TestTargetChildSuspendedWhileWaitingStartsNothing(t *testing.T) {
 			child.Suspend()
 			close(release)
 			target.Async(j.note("target"))
-			first := j.settled()
-			if name == "Async" || name == "BarrierAsync" { // a Sync caller already has its place
-				assert.Equal(t, []string{"target"}, first)
-			}
+			assert.Equal(t, []string{"target"}, j.settled())
 			child.Resume()
-			assert.ElementsMatch(t, []string{"target", "child"}, append(first, j.settled()...))
+			assert.Equal(t, []string{"child"}, j.settled())
 		})
 	}
+}
+
+func TestTargetWaiterThatGivesUpWhileSuspendedHoldsNothing(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		target := dispatch.NewSerial("target", dispatch.Inactive())
+		middle := queueOfWidth(1, target)
+		child := queueOfWidth(1, middle)
+		ctx, cancel := context.WithCancel(t.Context())
+		result := make(chan error)
+		go func() { result <- child.SyncContext(ctx, func() { t.Error("it ran") }) }()
+		quiesce()
+		middle.Suspend()
+		target.Activate()
+		quiesce()
+		cancel()
+		assert.ErrorIs(t, <-result, context.Canceled)
+		middle.Resume()
+		child.Sync(emptyTask) // or the bubble deadlocks
+	})
 }
 
 func TestTargetThatIsSerialKeepsSyncBehindEarlierTasks(t *testing.T) {

@@ -17,23 +17,32 @@ var budgetSpent atomic.Int32
 // a limit to.
 func (q *Queue) budgeted() bool { return q.width == defaultWidth && q.target == nil }
 
-// staff starts workers for so many ready tasks. The caller holds mu.
-func (q *Queue) staff(ready int) {
-	for int(q.starting) < ready && q.running < q.width {
-		if q.width == defaultWidth && q.workers > 0 {
-			if q.widener == nil && q.workers >= q.startingWidth() {
+// staff starts workers for so many ready tasks, and reports whether it could.
+// The caller holds mu.
+func (q *Queue) staff(ready int) bool {
+	for int(q.starting) < ready {
+		if q.running >= q.width {
+			return false
+		}
+		if q.width == defaultWidth && q.workers > 0 && !q.mayWiden() {
+			if q.starting == 0 { // or else a short burst may be over before it needs a timer
 				q.startWidening()
 			}
-			if q.widener != nil && q.workers >= q.widener.allowed {
-				return
-			}
-			if q.budgeted() && budgetSpent.Load() >= workerBudget {
-				q.startWidening() // whose ticks try again
-				return
-			}
+			return false
 		}
 		q.startWorker()
 	}
+	return true
+}
+
+func (q *Queue) mayWiden() bool {
+	if q.budgeted() && budgetSpent.Load() >= workerBudget {
+		return false
+	}
+	if q.widener != nil {
+		return q.workers < q.widener.allowed
+	}
+	return q.workers < q.startingWidth()
 }
 
 func (q *Queue) startingWidth() int32 {

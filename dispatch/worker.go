@@ -27,7 +27,7 @@ func (q *Queue) startWorker() {
 
 // A worker is the state of one call of work.
 type worker struct {
-	window  *chunk
+	window  window
 	begun   bool
 	barrier bool // the task that it last took is one
 	retired bool
@@ -60,7 +60,7 @@ func (q *Queue) work() {
 
 	for task := q.next(&w); task != nil; task = q.next(&w) {
 		g.innermost().barrier = w.barrier
-		for ran := 1; task != nil; task, ran = w.claim(), ran+1 {
+		for ran := 1; task != nil; task, ran = w.window.claim(), ran+1 {
 			if extras == nil {
 				task()
 			} else {
@@ -94,13 +94,6 @@ func crashFirst(value any) {
 	}
 }
 
-func (w *worker) claim() func() {
-	if w.window == nil {
-		return nil
-	}
-	return w.window.claim()
-}
-
 // next returns the worker's next task, or retires it. A queue with a worker is
 // always managed.
 func (q *Queue) next(w *worker) (task func()) {
@@ -112,8 +105,7 @@ func (q *Queue) next(w *worker) (task func()) {
 		w.begun = true
 		q.workerBegan()
 	}
-	q.endBarrier(w)
-	w.window = nil
+	q.endTask(w)
 
 	ready, g := q.ready(), q.firstGate()
 	switch {
@@ -125,11 +117,12 @@ func (q *Queue) next(w *worker) (task func()) {
 		if q.waiting != nil && q.waiting.producers.Len() > 0 {
 			end = 0
 		}
-		task, w.window = q.tasks.take(end, q.workers == 1)
-	case g != nil && g.task != nil && q.running == 1 && !q.stopped():
+		task, w.window.chunk = q.tasks.take(end, q.workers == 1)
+		w.window.inRuns = q.width == 1 && !q.counted
+	case g != nil && g.task != nil && q.running == 1 && !q.stopped() && q.exclude():
 		q.passGate()
 		q.waiting.barriers--
-		task, w.barrier, q.exclusive = g.task, true, true
+		task, w.barrier = g.task, true
 	default:
 		q.retire(w)
 	}
@@ -137,14 +130,16 @@ func (q *Queue) next(w *worker) (task func()) {
 	return task
 }
 
-func (q *Queue) endBarrier(w *worker) {
+func (q *Queue) endTask(w *worker) {
+	w.window.leave()
 	if w.barrier {
-		w.barrier, q.exclusive = false, false
+		w.barrier = false
+		q.exclusive.Store(false)
 	}
 }
 
 func (q *Queue) retire(w *worker) {
-	q.endBarrier(w)
+	q.endTask(w)
 	w.retired = true
 	q.running--
 	q.workers--
