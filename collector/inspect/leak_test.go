@@ -134,8 +134,9 @@ func TestLeakOfObserver(t *testing.T) {
 	sender := new(pin)
 	offStage(func() {
 		a, b := new(pin), new(pin)
-		notification.AddObserver(center, name, a, func(*pin, notification.Note[int]) { runtime.KeepAlive(a) })
-		notification.AddObserver(center, name, b, func(*pin, notification.Note[int]) { runtime.KeepAlive(b) }, notification.From(sender))
+		toA, toB := new(a), new(b) // AddObserver refuses a plain capture
+		notification.AddObserver(center, name, a, func(*pin, notification.Note[int]) { runtime.KeepAlive(toA) })
+		notification.AddObserver(center, name, b, func(*pin, notification.Note[int]) { runtime.KeepAlive(toB) }, notification.From(sender))
 	})
 	assert.Contains(t, onlyLeak(t, inspect.PinnedObserver, 1, center, sender).String(), "TestLeakOfObserver.func1.1")
 }

@@ -42,6 +42,7 @@ type Key[T, V any] struct {
 	values   table.Table[*T, V]
 	policy   hold.Policy[V]
 	kin      *kin[T]
+	self     *Key[T, V]
 	count    header.CountOffset
 	inHeader bool
 	copies   bool // Set makes the copy itself, so that it can check it
@@ -69,7 +70,7 @@ func NewKey[T, V any](policy ...pointerfunctions.Functions[V]) *Key[T, V] {
 	default:
 		k.policy = hold.Policy[V](Retain[V]())
 	}
-	k.nilable = nilable[V]()
+	k.self, k.nilable = k, nilable[V]()
 	config := table.Config[*T, V]{Name: "association", Keys: hold.Weakly[*T]("association.NewKey").IgnoringCounts(), Values: k.policy}
 
 	if kind := k.policy.Kind(); kind == hold.Boxed || kind == hold.Direct {
@@ -88,13 +89,42 @@ func NewKey[T, V any](policy ...pointerfunctions.Functions[V]) *Key[T, V] {
 // pointer or interface deletes the value. Set panics if owner is nil, or if the
 // value would plainly keep it alive; see the package comment.
 func (k *Key[T, V]) Set(owner *T, value V) {
-	if owner == nil {
-		panic("association: Set on a nil owner; check for nil first")
-	}
-	if k.nilable && (hold.Pointer(value) == nil || k.policy.IsNil(value)) {
+	if k.mustTake(owner); k.isNil(value) {
 		k.Delete(owner)
 		return
 	}
+	k.values.Store(owner, k.checked(owner, value))
+	k.removeAfterDealloc(owner)
+}
+
+// GetOrSet returns the value of owner for k if it has one, and otherwise sets value
+// as [Key.Set] does and returns what it set. So concurrent callers all get the same
+// value. It reports whether that was there before.
+func (k *Key[T, V]) GetOrSet(owner *T, value V) (actual V, existed bool) {
+	k.mustTake(owner)
+	if actual, existed = k.Get(owner); existed || k.isNil(value) {
+		return actual, existed
+	}
+	_, actual, existed = k.values.LoadOrStore(owner, k.checked(owner, value))
+	k.removeAfterDealloc(owner)
+	return actual, existed
+}
+
+func (k *Key[T, V]) mustTake(owner *T) {
+	if k.self != k {
+		panic("association: the Key is zero or a copy; make it with NewKey, and keep the pointer")
+	}
+	if owner == nil {
+		panic("association: Set on a nil owner; check for nil first")
+	}
+}
+
+func (k *Key[T, V]) isNil(value V) bool {
+	return k.nilable && (hold.Pointer(value) == nil || k.policy.IsNil(value))
+}
+
+// checked returns value, or its copy, if that is fit to store for owner.
+func (k *Key[T, V]) checked(owner *T, value V) V {
 	if k.refusesCounted && countedIn(value) != nil {
 		panic(fmt.Sprintf("association: this key holds no count, so the %T could be deallocated while it is set; make the key with association.Retain[%v]()", value, reflect.TypeFor[V]()))
 	}
@@ -107,13 +137,13 @@ func (k *Key[T, V]) Set(owner *T, value V) {
 			panic(fmt.Sprintf("association: the value refers to its owner, so the %T could never die; refer back with collector.Weak or, for a policy without ownership, embed collector.Object in the owner", owner))
 		}
 	}
-	k.values.Store(owner, value)
-	if k.count != 0 {
-		k.removeAfterDealloc(owner)
-	}
+	return value
 }
 
 func (k *Key[T, V]) removeAfterDealloc(owner *T) {
+	if k.count == 0 {
+		return
+	}
 	if h := k.count.In(unsafe.Pointer(owner)).Header(); header.Find(h, k.kin.farewell) == nil {
 		header.AddFarewell(h, k.kin.farewell, func() { RemoveAll(owner) })
 	}

@@ -239,3 +239,16 @@ func TestCountedValueInAnInterface(t *testing.T) {
 	key.Set(owner, (*resource)(nil))
 	key.Delete(owner)
 }
+
+func TestGetOrSetKeepsTheFirst(t *testing.T) {
+	key, owner, first := association.NewKey[string, *string](), new("owner"), new("first")
+	for i, offered := range []*string{nil, first, new("second"), nil} {
+		actual, existed := key.GetOrSet(owner, offered)
+		assert.Equal(t, i > 1, existed, i)
+		assert.Equal(t, i > 0, actual == first, i)
+	}
+	assertMisuse := testkit.MisuseOf("association")
+	assertMisuse(t, "refers to its owner", func() { other := new("other"); key.GetOrSet(other, other) })
+	assertMisuse(t, "zero or a copy", func() { new(association.Key[string, int]).GetOrSet(owner, 1) })
+	assertMisuse(t, "held weakly", func() { association.Assign[[]byte]() })
+}

@@ -1,6 +1,7 @@
 package association
 
 import (
+	"fmt"
 	"reflect"
 
 	"github.com/nibs/nibs/collector/arc"
@@ -27,8 +28,13 @@ func Retain[V any]() pointerfunctions.Functions[V] {
 }
 
 // Assign is the policy that doesn't keep the value alive: once it is gone, the
-// key is unset. A V that is neither a pointer nor an interface is simply stored.
+// key is unset. A plain value, such as a number, string or struct, is simply stored.
+// Assign panics for a slice, map, function or channel, which can't be held weakly.
 func Assign[V any]() pointerfunctions.Functions[V] {
+	switch t := reflect.TypeFor[V](); t.Kind() {
+	case reflect.Slice, reflect.Map, reflect.Func, reflect.Chan:
+		panic(fmt.Sprintf("association.Assign: a %v can't be held weakly; use a pointer to it, or Retain", t))
+	}
 	if !nilable[V]() {
 		return Retain[V]()
 	}

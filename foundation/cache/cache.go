@@ -12,6 +12,7 @@ import (
 
 	"github.com/maypok86/otter/v2"
 
+	"github.com/nibs/nibs/foundation/internal/coding"
 	"github.com/nibs/nibs/foundation/internal/table"
 	"github.com/nibs/nibs/internal/header"
 	"github.com/nibs/nibs/internal/hold"
@@ -23,6 +24,7 @@ type Cache[K comparable, V any] struct {
 	index    table.Table[K, *V]       // the truth, with weak values
 	kept     *otter.Cache[K, *pin[V]] // follows the index: see kept.go
 	writers  atomic.Int32             // calls during which kept may contradict the index
+	self     *Cache[K, V]
 	epochs   epochs
 	cost     func(K, *V) int
 	releases releases[K, V]
@@ -33,11 +35,15 @@ type Cache[K comparable, V any] struct {
 }
 
 // New returns an empty cache that keeps at most limit objects alive or, with
-// [WithCost], objects of that total cost. A limit of 0 means none. New panics
-// if V has size zero or is an interface type.
+// [WithCost], objects of that total cost. A limit of 0 means no limit. New
+// panics if V has size zero or is an interface type.
 func New[K comparable, V any](limit int, options ...Option[K, V]) *Cache[K, V] {
 	mustBeLimit("cache.New", limit)
+	if t := reflect.TypeFor[V](); t.Kind() == reflect.Interface {
+		panic(fmt.Sprintf("cache.New: V is the interface type %v, but a cache holds pointers to objects; wrap it in a struct", t))
+	}
 	c := &Cache[K, V]{cost: func(K, *V) int { return 1 }}
+	c.self = c
 	for _, option := range options {
 		if option.cost != nil {
 			c.cost = option.cost
@@ -53,9 +59,16 @@ func New[K comparable, V any](limit int, options ...Option[K, V]) *Cache[K, V] {
 	return c
 }
 
+func (c *Cache[K, V]) mustBeMade() {
+	if c.self != c {
+		panic("cache: the Cache is zero or a copy; make it with New, and keep the pointer")
+	}
+}
+
 // Load returns the object for key, and whether there is one. It admits an
 // evicted object again.
 func (c *Cache[K, V]) Load(key K) (value *V, ok bool) {
+	c.mustBeMade()
 	agreed := c.writers.Load() == 0
 	var pinned *V
 	if entry, ok := c.kept.GetEntryQuietly(key); ok {
@@ -97,7 +110,13 @@ func (c *Cache[K, V]) loadOrCompute(ctx context.Context, key K, load func() (*V,
 	if value, ok := c.Load(key); ok {
 		return value, nil
 	}
-	value, err := c.index.LoadOrCompute(ctx, key, load)
+	value, err := c.index.LoadOrCompute(ctx, key, func() (*V, error) {
+		value, err := load()
+		if value == nil && err == nil {
+			panic("cache: the loader returned nil; return an object or an error")
+		}
+		return value, err
+	})
 	if err == nil {
 		c.admit(key, value)
 	}
@@ -110,6 +129,7 @@ func (c *Cache[K, V]) Store(key K, value *V) {
 	if value == nil {
 		panic("cache.Store: value is nil; give an object, or use Delete")
 	}
+	c.mustBeMade()
 	cost := c.cost(key, value)
 	c.write(func() {
 		c.index.Store(key, value)
@@ -146,15 +166,27 @@ func (c *Cache[K, V]) All() iter.Seq2[K, *V] { return c.index.All }
 // collector.CollectExhaustively.
 func (c *Cache[K, V]) Len() int { return c.index.Len() }
 
+// String returns the objects that Load would find, sorted, as fmt prints a map.
+// It shows 100 at most.
+func (c *Cache[K, V]) String() string {
+	if c.self == nil {
+		return "cache[]"
+	}
+	return coding.FormatMap("cache", c, c.All())
+}
+
 // Cost returns what counts against the limit: the number of objects that the
 // cache keeps alive or, with [WithCost], their total cost.
-func (c *Cache[K, V]) Cost() int { return int(min(c.kept.WeightedSize(), math.MaxInt)) }
+func (c *Cache[K, V]) Cost() int {
+	c.mustBeMade()
+	return int(min(c.kept.WeightedSize(), math.MaxInt))
+}
 
 // Limit returns the limit, or 0 if there is none.
 func (c *Cache[K, V]) Limit() int { return int(c.limit.Load()) }
 
 // SetLimit changes the limit, and at once evicts what no longer fits. A limit
-// of 0 means none.
+// of 0 means no limit.
 func (c *Cache[K, V]) SetLimit(limit int) {
 	mustBeLimit("cache.SetLimit", limit)
 	c.resize(func() { c.limit.Store(int64(limit)) })
@@ -172,7 +204,7 @@ func (c *Cache[K, V]) Shed(fraction float64) {
 
 func mustBeLimit(caller string, limit int) {
 	if limit < 0 {
-		panic(fmt.Sprintf("%s: the limit %d is negative; give a positive one, or 0 for none", caller, limit))
+		panic(fmt.Sprintf("%s: the limit %d is negative; give a positive one, or 0 for no limit", caller, limit))
 	}
 }
 

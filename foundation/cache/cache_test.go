@@ -137,6 +137,25 @@ func TestShedSparesWhatWasJustUsedAndLeavesTheLimit(t *testing.T) {
 	}
 }
 
+func TestShedFollowsHitsLongAfterTheLastWrite(t *testing.T) {
+	c := cache.New[int, item](0)
+	fill(c, 0, 100)
+	for i := range 1000 {
+		c.Load(i % 100)
+	}
+	for i := range 10_000 {
+		c.Load(i % 3)
+	}
+	c.Shed(0.5)
+	assert.Subset(t, slices.Collect(maps.Keys(survivors(c))), []int{0, 1, 2})
+}
+
+func TestString(t *testing.T) {
+	c := cache.New[int, item](0)
+	fill(c, 1, 3)
+	assert.Regexp(t, `^cache\[1:0x\w+ 2:0x\w+] cache\[]$`, fmt.Sprint(c, new(items)))
+}
+
 func TestEvictedObjectInUseIsFoundAndAdmittedAgain(t *testing.T) {
 	for _, find := range []func(*items) *item{
 		func(c *items) *item { return value(c.Load(1)) },
@@ -275,12 +294,15 @@ func TestMisusePanicsWithCauseAndMend(t *testing.T) {
 		"-1 is negative": func() { cache.New[int, item](-1) },
 		"-2 is negative": func() { c.SetLimit(-2) },
 		"zero":           func() { cache.New[int, struct{}](1) },
+		"interface type": func() { cache.New[int, any](1) },
+		"is zero":        func() { new(items).Load(1) },
+		"a copy":         func() { copied := *cache.New[int, item](1); copied.Delete(1) },
 		"NaN":            func() { c.Shed(math.NaN()) },
 		"1.5":            func() { c.Shed(1.5) },
 		"value is nil":   func() { c.Store(1, nil) },
 		"cost is nil":    func() { cache.WithCost[int, item](nil) },
 		"hook is nil":    func() { cache.WithReleaseHook[int, item](nil) },
-		"nil":            func() { c.LoadOrCompute(1, func() (*item, error) { return nil, nil }) },
+		"returned nil":   func() { c.LoadOrCompute(1, func() (*item, error) { return nil, nil }) },
 		"itself":         func() { c.LoadOrCompute(1, func() (*item, error) { return c.LoadOrCompute(1, newItem) }) },
 	} {
 		testkit.MisuseOf("cache")(t, cause, misuse)

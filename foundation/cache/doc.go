@@ -14,13 +14,15 @@
 // lives, so it must not point at that object.
 //
 // A cache holds no count of a counted object (see package arc), and hides it at
-// its last release. Its cost counts until it is next asked for, or evicted.
+// its last release. Its cost counts until it is next asked for, or evicted. To keep
+// one alive, cache an ordinary object that owns the count, as in the Counted example.
 //
 // A Cache is safe for concurrent use. Operations on one key are linearizable,
 // with a death counting as a delete, and a write synchronizes before any read
 // that sees it. No lock is held while your code runs: loaders, cost functions,
 // hooks and loop bodies may all use the cache, panic or call [runtime.Goexit].
 //
-// Eviction happens within your calls. An idle cache has no goroutine or timer,
-// and a dropped one is collected; there is nothing to close.
+// Most hits write no shared memory. Eviction happens within your calls. An idle
+// cache has no goroutine or timer, and a dropped one is collected; there is
+// nothing to close.
 package cache

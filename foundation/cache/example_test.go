@@ -2,8 +2,10 @@ package cache_test
 
 import (
 	"fmt"
+	"runtime"
 
 	"github.com/nibs/nibs/collector"
+	"github.com/nibs/nibs/collector/arc"
 	"github.com/nibs/nibs/foundation/cache"
 )
 
@@ -51,4 +53,32 @@ func ExampleWithReleaseHook() {
 	// Output:
 	// first replaced
 	// second evicted
+}
+
+type Connection struct{ arc.Object }
+
+func (*Connection) Dealloc() { fmt.Println("closed") }
+
+// A cache holds no counts, so it is given a lease that holds one until it dies.
+// Whoever uses the connection keeps the lease, or retains the connection.
+func Example_counted() {
+	type lease struct{ connection *Connection }
+	leases := cache.New[string, lease](10)
+	for range 2 {
+		l, _ := leases.LoadOrCompute("db", func() (*lease, error) {
+			fmt.Println("opened")
+			l := &lease{arc.New[Connection]()}
+			collector.OnFinalize(l, arc.Release[*Connection], l.connection)
+			return l, nil
+		})
+		fmt.Println("count:", arc.Count(l.connection))
+		runtime.KeepAlive(l)
+	}
+	leases.Shed(1)
+	collector.CollectExhaustively()
+	// Output:
+	// opened
+	// count: 1
+	// count: 1
+	// closed
 }

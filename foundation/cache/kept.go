@@ -52,6 +52,7 @@ func (c *Cache[K, V]) maximum() uint64 {
 
 // write runs change, which calls no user code, and then evicts and calls hooks.
 func (c *Cache[K, V]) write(change func()) {
+	c.mustBeMade()
 	func() {
 		c.writers.Add(1)
 		defer c.writers.Add(-1)
@@ -63,6 +64,7 @@ func (c *Cache[K, V]) write(change func()) {
 
 // resize runs change, which calls no user code, and then applies the limit.
 func (c *Cache[K, V]) resize(change func()) {
+	c.mustBeMade()
 	c.resizing.Lock()
 	change()
 	c.kept.SetMaximum(c.maximum())

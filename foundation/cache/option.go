@@ -25,7 +25,8 @@ func WithCost[K comparable, V any](cost func(key K, value *V) int) Option[K, V] 
 // WithReleaseHook has hook called each time the cache stops keeping an object
 // alive: once for each admission, and so not when an evicted object is deleted.
 // The object may be in use, and may be admitted again; to clean up after its
-// death, use collector.OnFinalize. Several hooks run in the order given.
+// death, use collector.OnFinalize. No hook hears of an admission, so this one
+// can't balance an arc.Retain. Several hooks run in the order given.
 //
 // The hook runs within the call that released the object, or within a
 // concurrent one. A cache that dies calls no hooks, so hook may refer to it.
@@ -55,3 +56,6 @@ func (c Cause) String() string {
 	}
 	return [...]string{Evicted: "evicted", Deleted: "deleted", Replaced: "replaced", Cleared: "cleared"}[c]
 }
+
+// MarshalText returns what [Cause.String] does, for logs.
+func (c Cause) MarshalText() ([]byte, error) { return []byte(c.String()), nil }

@@ -11,6 +11,8 @@ func (t *Table[T]) String() string {
 	return coding.FormatSet("hashtable", t, t.All())
 }
 
+type byPointer = coding.ByPointer
+
 // MarshalJSON writes the live members as an array, sorted so that equal sets give
 // the same text. A zero Table is null, and one that contains itself is an error.
 func (t *Table[T]) MarshalJSON() ([]byte, error) {

@@ -15,6 +15,7 @@ import (
 // Nil can't be held weakly: inserting it in a weak set panics, and looking it up
 // misses.
 type Table[T any] struct {
+	byPointer
 	engine table.Table[T, none]
 }
 

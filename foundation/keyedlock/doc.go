@@ -11,7 +11,8 @@
 // that took it and is re-entrant: the holder may take it again, and it is free
 // after as many unlocks. Unlocking from another goroutine panics, so a lock can't
 // be handed over; nor do the goroutines that a holder starts share its hold. A
-// goroutine that ends without unlocking leaves the key locked.
+// goroutine that ends without unlocking leaves the key locked. The tasks of a
+// dispatch queue change goroutines, so a hold must end within its task.
 //
 // Waiters get a lock in order of arrival, and none starves: other goroutines can
 // get ahead of the first only for as long as it takes to wake. An unlock

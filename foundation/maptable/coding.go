@@ -11,6 +11,8 @@ func (t *Table[K, V]) String() string {
 	return coding.FormatMap("maptable", t, t.All())
 }
 
+type byPointer = coding.ByPointer
+
 // MarshalJSON writes the live entries. If K is a string, an integer or an
 // [encoding.TextMarshaler], they form a sorted object, as those of a Go map do.
 // Otherwise they form a sorted array of [key, value]. A zero Table is null, and

@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/nibs/nibs/collector"
+	"github.com/nibs/nibs/collector/arc"
 	"github.com/nibs/nibs/foundation/maptable"
 	pf "github.com/nibs/nibs/foundation/pointerfunctions"
 )
@@ -104,6 +105,9 @@ func TestBadJSONChangesNothing(t *testing.T) {
 	}
 	assertRefused(t, maptable.StrongToWeak[string, int](), `{"a":1,"b":null}`, "value 1 is null")
 	assertRefused(t, maptable.WeakToStrong[int, int](), `[[1,1],[null,2]]`, "key 1 is null")
+	type counted struct{ arc.Object }
+	assertRefused(t, maptable.New(pf.Strong[string](), pf.Counted[*counted]()), `{"a":{}}`, "only arc.New")
+	assertRefused(t, maptable.StrongToWeak[string, counted](), `{"a":{}}`, "only arc.New")
 	assertRefused(t, new(maptable.Table[int, int]), `{}`, "zero Table")
 	assertRefused(t, maptable.StrongToStrong[string, *maptable.Table[int, int]](), `{"a":{}}`, "zero Table")
 }

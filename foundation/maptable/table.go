@@ -13,6 +13,7 @@ import (
 // Nil can't be held weakly: storing it on a weak side panics, and looking it up
 // misses.
 type Table[K, V any] struct {
+	byPointer
 	engine table.Table[K, V]
 }
 

@@ -47,8 +47,8 @@ func Observe[P any](c *Center, name *Name[P], handler func(Note[P]), options ...
 // the observer, and must not capture it, or it would live as long as the center.
 // A method expression, such as (*View).Refresh, is a good handler.
 //
-// Registering twice delivers twice. AddObserver panics if observer is nil or
-// can't be held weakly.
+// Registering twice delivers twice. AddObserver panics if observer is nil, can't
+// be held weakly, or is plainly captured by handler.
 func AddObserver[O, P any](c *Center, name *Name[P], observer *O, handler func(*O, Note[P]), options ...Option) Token {
 	const caller = "notification.AddObserver"
 	mustFit(caller, name, handler != nil)
@@ -58,6 +58,9 @@ func AddObserver[O, P any](c *Center, name *Name[P], observer *O, handler func(*
 	}
 	defer runtime.KeepAlive(observer)
 	r := &registration{name: name.identity(), observer: newParty(caller, observer)}
+	if hold.Captures(handler, observer) {
+		panic(caller + ": the handler captures the observer, which could then never die; use the handler's first argument, or Observe")
+	}
 	// All pointers are passed alike, so handler needs no wrapper.
 	return c.register(caller, r, *(*callback[P])(unsafe.Pointer(&handler)), options)
 }
@@ -65,6 +68,9 @@ func AddObserver[O, P any](c *Center, name *Name[P], observer *O, handler func(*
 func mustFit[P any](caller string, name *Name[P], hasHandler bool) {
 	if !hasHandler {
 		panic(caller + ": the handler is nil; pass a function")
+	}
+	if name != nil && name.id.salt == 0 {
+		panic(caller + ": a zero Name is no name; make one with NewName")
 	}
 	if _, takesAny := any(name).(*Name[any]); name == nil && !takesAny {
 		panic(fmt.Sprintf("%s: a nil name stands for all names, but the handler takes only %v payloads; pass a name, or take a Note[any]", caller, reflect.TypeFor[P]()))
@@ -78,7 +84,7 @@ func (c *Center) register(caller string, r *registration, call any, options []Op
 	chosen := merge(options)
 	defer runtime.KeepAlive(chosen.sender)
 	if chosen.sender != nil {
-		r.sender = newParty(caller, chosen.sender)
+		r.sender = newParty("notification.From", chosen.sender)
 	}
 	h := &handler{call: call, queue: chosen.queue}
 	if r.observer.cell != nil {
@@ -98,6 +104,9 @@ const nilCenter = ": the center is nil; use new(Center) or Default()"
 // with that name and that sender, and returns their number. A nil name or sender
 // matches any.
 func (c *Center) RemoveObserver(observer any, name AnyName, sender any) int {
+	if _, isToken := observer.(Token); isToken {
+		panic("notification.RemoveObserver: a Token is not an observer; call its Remove method")
+	}
 	g := c.registry.Load()
 	if g == nil || weakly.IsNil(observer) {
 		return 0

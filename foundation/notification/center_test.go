@@ -1,7 +1,7 @@
 package notification
 
 import (
-	"fmt"
+	"encoding/json"
 	"math/rand/v2"
 	"runtime"
 	"slices"
@@ -16,6 +16,7 @@ import (
 
 	"github.com/nibs/nibs/collector"
 	"github.com/nibs/nibs/dispatch"
+	"github.com/nibs/nibs/foundation/internal/testkit"
 	"github.com/nibs/nibs/internal/local"
 )
 
@@ -106,7 +107,7 @@ func TestPanicReachesThePoster(t *testing.T) {
 
 func TestMisuse(t *testing.T) {
 	var c Center
-	ignore := func(Note[int]) {}
+	o, ignore := new(object), func(Note[int]) {}
 	for _, misuse := range []struct {
 		cause string
 		call  func()
@@ -114,6 +115,9 @@ func TestMisuse(t *testing.T) {
 		{"observer is nil", func() { AddObserver(&c, ping, nil, (*object).hear) }},
 		{"size", func() { AddObserver(&c, ping, new(struct{}), func(*struct{}, Note[int]) {}) }},
 		{"handler is nil", func() { Observe(&c, ping, nil) }},
+		{"captures the observer", func() { AddObserver(&c, ping, o, func(*object, Note[int]) { o.heard++ }) }},
+		{"zero Name", func() { Observe(&c, new(Name[int]), ignore) }},
+		{"Token is not", func() { c.RemoveObserver(Token{}, nil, nil) }},
 		{"all names", func() { Observe(&c, nil, ignore) }},
 		{"not a pointer", func() { Observe(&c, ping, ignore, From("text")) }},
 		{"no name", func() { Post(&c, nil, nil, 0) }},
@@ -121,10 +125,7 @@ func TestMisuse(t *testing.T) {
 		{"center is nil", func() { Post(nil, ping, nil, 0) }},
 		{"center is nil", func() { Observe(nil, ping, ignore) }},
 	} {
-		func() {
-			defer func() { assert.Regexp(t, `^notification\.\w+: .*`+misuse.cause+`.*; \w+`, fmt.Sprint(recover())) }()
-			misuse.call()
-		}()
+		testkit.MisuseOf("notification")(t, misuse.cause, misuse.call)
 	}
 	assert.Zero(t, c.Len())
 }
@@ -292,4 +293,10 @@ func record[P any](c *Center, name *Name[P], observer, sender *object, id int, l
 		return Observe(c, name, func(Note[P]) { *log = append(*log, id) }, From(sender))
 	}
 	return AddObserver(c, name, observer, func(*object, Note[P]) { *log = append(*log, id) }, From(sender))
+}
+
+func TestALoggedNoteShowsItsName(t *testing.T) {
+	text, err := json.Marshal(Note[int]{Name: NewName[int]("saved")})
+	assert.NoError(t, err)
+	assert.Contains(t, string(text), `"Name":"saved"`)
 }

@@ -19,6 +19,10 @@
 // returns after the last. A handler's panic reaches the poster, and later
 // handlers miss that post. With [On], Post only queues the call.
 //
+// A center holds no counts (see package arc). A counted observer hears nothing
+// after its last release, but a handler that may race with that release should
+// call arc.TryRetain. So should a queued handler on a counted sender or payload.
+//
 // # Concurrency
 //
 // A [Center] is safe for concurrent use, and concurrent posts call a handler

@@ -19,6 +19,9 @@ func NewName[P any](label string) *Name[P] {
 // String returns the label.
 func (n *Name[P]) String() string { return n.id.label }
 
+// MarshalText returns the label, for logs.
+func (n *Name[P]) MarshalText() ([]byte, error) { return []byte(n.id.label), nil }
+
 func (n *Name[P]) identity() *nameID {
 	if n == nil {
 		return nil

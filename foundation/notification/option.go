@@ -17,8 +17,9 @@ func From(sender any) Option { return Option{sender: sender} }
 // On has the handler run on queue, or on the poster's goroutine if that is nil.
 // [Post] doesn't wait for the queue, even when called from it.
 //
-// A waiting delivery keeps its sender and payload alive, but not its observer. It
-// is skipped if the observer dies or the registration is removed meanwhile.
+// A waiting delivery keeps its sender and payload from the GC, though it holds no
+// count of them. It is skipped if the observer dies or the registration is removed
+// meanwhile.
 func On(queue *dispatch.Queue) Option { return Option{queue: queue} }
 
 func merge(options []Option) (merged Option) {

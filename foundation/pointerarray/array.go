@@ -13,9 +13,11 @@ import (
 //
 // A method that takes an index panics, and changes nothing, if it is out of range.
 type Array[T any] struct {
+	byPointer
 	store   storage
 	policy  hold.Policy[T]
 	nilable bool
+	self    *Array[T]
 	ledger  *hold.Ledger // nil unless elements are owned
 }
 

@@ -54,6 +54,7 @@ func TestMisuse(t *testing.T) {
 	forget := func(*node) {}
 	assertMisuse(t, "negative", func() { ints().SetLen(-1) })
 	assertMisuse(t, "zero Array", func() { new(pointerarray.Array[int]).Append(1) })
+	assertMisuse(t, "is a copy", func() { copied := *ints(); copied.Append(1) })
 	assertMisuse(t, "zero Functions", func() { pointerarray.New(pf.Functions[int]{}) })
 	assertMisuse(t, "copied in", func() { pointerarray.New(pf.Weak[node]().WithCopyIn(cloneNode)) })
 	assertMisuse(t, "owned", func() { pointerarray.New(pf.Weak[node]().WithOwnership(nil, forget)) })

@@ -14,6 +14,8 @@ func (a *Array[T]) shown(yield func(T) bool) {
 // at most, and puts "..." for the rest and for an array within itself.
 func (a *Array[T]) String() string { return coding.FormatList(name, a, a.shown) }
 
+type byPointer = coding.ByPointer
+
 // MarshalJSON writes a JSON array. Nils and dead elements are null, so that
 // indexes are kept; a self-compacting array leaves them out. A zero Array is
 // null, and one that contains itself is an error.

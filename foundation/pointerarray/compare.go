@@ -12,9 +12,15 @@ import (
 // Contains reports whether an element equals v. Elements compare by their pointer
 // functions' equality, or else by ==; it panics if they can't. Nil equals nils
 // and dead elements.
-func (a *Array[T]) Contains(v T) bool {
-	_, _, found := a.find(v)
-	return found
+func (a *Array[T]) Contains(v T) bool { return a.Index(v) >= 0 }
+
+// Index returns where the first element that equals v was, as in [Array.Contains],
+// or -1 if there is none.
+func (a *Array[T]) Index(v T) int {
+	if place, _, found := a.find(v); found {
+		return place.lo
+	}
+	return -1
 }
 
 // Remove deletes the first element that equals v, as in [Array.Contains], and

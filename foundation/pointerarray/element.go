@@ -7,8 +7,11 @@ import (
 )
 
 func (a *Array[T]) mustBeMade() {
-	if a.store.kind == hold.Unset {
-		panic("pointerarray: a zero Array doesn't know how to hold its elements; make it with New or another constructor")
+	if a.self == nil {
+		panic("pointerarray: a zero Array doesn't know how to hold its elements; make it with New or another constructor, and keep the pointer")
+	}
+	if a.self != a {
+		panic("pointerarray: the Array is a copy, which would never be swept or finalized; keep the pointer that its constructor returned")
 	}
 }
 
@@ -21,10 +24,10 @@ func (a *Array[T]) isNil(v T) bool {
 }
 
 func (a *Array[T]) hold(v T) hold.Cell {
+	a.mustBeMade()
 	if hold.IsWord[T]() && a.store.kind == hold.Direct && !a.policy.Copies() {
 		return hold.Pointer(v)
 	}
-	a.mustBeMade()
 	if a.isNil(v) {
 		return nil
 	}

@@ -52,6 +52,7 @@ func (m *model[T]) mutate() {
 		}
 	case 13:
 		i = slices.IndexFunc(m.slots, func(s slot) bool { return s.id == id })
+		require.Equal(m.t, i, m.array.Index(m.element(id)))
 		require.Equal(m.t, i >= 0, m.array.Contains(m.element(id)))
 		require.Equal(m.t, i >= 0, m.array.Remove(m.element(id)))
 		if i >= 0 {

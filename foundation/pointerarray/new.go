@@ -39,6 +39,7 @@ func SelfCompacting[T any](elements pointerfunctions.Functions[T]) *Array[T] {
 func build[T any](policy hold.Policy[T], compacting bool) *Array[T] {
 	policy.MustBeUsable(name, "elements")
 	a := &Array[T]{policy: policy}
+	a.self = a
 	a.store.kind, a.store.compacting = policy.Kind(), compacting
 	switch reflect.TypeFor[T]().Kind() {
 	case reflect.Pointer, reflect.UnsafePointer, reflect.Chan, reflect.Map, reflect.Func, reflect.Slice, reflect.Interface:

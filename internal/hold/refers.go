@@ -26,7 +26,7 @@ func Reaches[V, T any](v V, p *T) bool {
 //
 // It is for hot paths, and asks about each function only until one closure of it
 // has passed.
-func Captures[S, T any](fn func(S), p *T) bool {
+func Captures[F, T any](fn F, p *T) bool {
 	code := reflect.ValueOf(fn).Pointer()
 	if _, ok := innocent.Load(code); ok {
 		return false

@@ -5,6 +5,7 @@ import (
 	"hash/maphash"
 	"reflect"
 
+	"github.com/nibs/nibs/internal/header"
 	"github.com/nibs/nibs/internal/hold"
 )
 
@@ -30,10 +31,16 @@ func CheckElement[T any](name, what string, index int, p hold.Policy[T], v T) er
 		cause = fmt.Sprintf("decodes to a %v, which can't be held weakly; decode into a concrete type and store pointers to that", reflect.TypeOf(v))
 	case (kind == hold.Owned || p.Copies()) && isNilReference(v):
 		cause = "is null, which can't be copied in or owned; leave it out"
+	case (kind == hold.WeakCounted || kind == hold.Owned && !p.Copies()) && isCounted(reflect.TypeFor[T]()):
+		cause = fmt.Sprintf("is a %v, which only arc.New can make; decode into a plain type, and make the objects from that", reflect.TypeFor[T]())
 	default:
 		return nil
 	}
 	return fmt.Errorf("%s: %s %d %s", name, what, index, cause)
+}
+
+func isCounted(t reflect.Type) bool {
+	return t.Kind() == reflect.Pointer && header.CountOffsetOf(t.Elem()) != 0
 }
 
 func isNilReference(v any) bool {

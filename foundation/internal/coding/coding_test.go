@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"maps"
 	"math"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -15,7 +16,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/nibs/nibs/foundation/hashtable"
 	"github.com/nibs/nibs/foundation/internal/coding"
+	"github.com/nibs/nibs/foundation/maptable"
+	"github.com/nibs/nibs/foundation/pointerarray"
 )
 
 type list struct{ elements []any }
@@ -85,6 +89,24 @@ func TestHTMLEscapingIsTheCallersChoice(t *testing.T) {
 	encoder.SetEscapeHTML(false)
 	require.NoError(t, encoder.Encode(listOf("<")))
 	assert.Equal(t, "[\"<\"]\n", out.String())
+}
+
+func TestACollectionPassedByValueIsAnError(t *testing.T) {
+	for _, collection := range []any{maptable.StrongToStrong[int, int](), hashtable.Strong[int](), pointerarray.Strong[int]()} {
+		_, err := json.Marshal(reflect.ValueOf(collection).Elem().Interface())
+		assert.ErrorContains(t, err, "by value")
+	}
+}
+
+// A digit is an integer with a JSON form of its own.
+type digit int
+
+func (d *digit) MarshalJSON() ([]byte, error) { return []byte{'"', '0' + byte(*d), '"'}, nil }
+
+func TestIntegersKeepTheirOwnEncoding(t *testing.T) {
+	set := hashtable.Strong[digit]()
+	set.InsertAll(slices.Values([]digit{2, 1}))
+	assertJSON(t, `["1","2"]`, set)
 }
 
 func TestTextIsCapped(t *testing.T) {

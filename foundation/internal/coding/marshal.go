@@ -9,12 +9,18 @@ import (
 
 // MarshalList returns a JSON array of the elements, in their order.
 func MarshalList[T any](name string, self any, elements iter.Seq[T]) ([]byte, error) {
+	if isPlainInteger[T]() {
+		return marshalIntegers(elements, false), nil
+	}
 	return marshal(name, self, list, withNoValues(elements))
 }
 
 // MarshalSet returns a sorted JSON array: numbers and strings by value, and
 // other members by their JSON.
 func MarshalSet[T any](name string, self any, members iter.Seq[T]) ([]byte, error) {
+	if isPlainInteger[T]() {
+		return marshalIntegers(members, true), nil
+	}
 	return marshal(name, self, set, withNoValues(members))
 }
 

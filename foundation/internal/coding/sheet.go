@@ -23,15 +23,8 @@ type line struct {
 
 // begin starts a line that sorts by key, if that is a valid number or string.
 func (s *sheet) begin(key reflect.Value) {
-	l := line{label: s.Len()}
-	switch {
-	case key.CanInt():
-		l.rank = uint64(key.Int()) ^ signBit
-	case key.CanUint():
-		l.rank = key.Uint()
-	case key.CanFloat():
-		l.rank = floatRank(key.Float())
-	case key.Kind() == reflect.String:
+	l := line{rank: rankOf(key), label: s.Len()}
+	if key.Kind() == reflect.String {
 		s.WriteString(key.String())
 	}
 	l.text = s.Len()
@@ -39,6 +32,19 @@ func (s *sheet) begin(key reflect.Value) {
 }
 
 const signBit = 1 << 63
+
+// rankOf returns an integer that sorts as key does, or zero if that is no number.
+func rankOf(key reflect.Value) uint64 {
+	switch {
+	case key.CanInt():
+		return uint64(key.Int()) ^ signBit
+	case key.CanUint():
+		return key.Uint()
+	case key.CanFloat():
+		return floatRank(key.Float())
+	}
+	return 0
+}
 
 // floatRank returns an integer that sorts as f does.
 func floatRank(f float64) uint64 {
