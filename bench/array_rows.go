@@ -10,14 +10,17 @@ import (
 	"github.com/nibs/nibs/foundation/pointerfunctions"
 )
 
+var (
+	weakPeer       = entrant[array]{"mutex", usual, func() array { return new(lockedWeakSlice) }}
+	observerArrays = []entrant[array]{{"nibs", ours, func() array {
+		return nibsArray{pointerarray.SelfCompacting(pointerfunctions.Weak[listed]())}
+	}}, weakPeer}
+)
+
 func init() {
 	type entrants = []entrant[array]
 	var (
-		weakPeer  = entrant[array]{"mutex", usual, func() array { return new(lockedWeakSlice) }}
-		weakOnes  = entrants{{"nibs", ours, func() array { return nibsArray{pointerarray.Weak[listed]()} }}, weakPeer}
-		observers = entrants{{"nibs", ours, func() array {
-			return nibsArray{pointerarray.SelfCompacting(pointerfunctions.Weak[listed]())}
-		}}, weakPeer}
+		weakOnes   = entrants{{"nibs", ours, func() array { return nibsArray{pointerarray.Weak[listed]()} }}, weakPeer}
 		strongOnes = entrants{
 			{"nibs", ours, func() array { return nibsArray{pointerarray.Strong[*listed]()} }},
 			{"mutex", usual, func() array { return new(lockedSlice) }},
@@ -34,20 +37,20 @@ func init() {
 	widerRows = append(widerRows,
 		timed("weak-at", small, arrayReads, weakOnes),
 		timed("weak-set", small, arrayWrites, weakOnes),
-		timed("strong-append", small, arrayAppends, strongOnes),
-		timed("strong-scan", small, arrayScans, strongOnes),
-		timed("strong-at", small, arrayReads, strongOnes),
-		timed("strong-set", small, arrayWrites, strongOnes),
-		timed("observer-churn", []int{10, 1000}, observerChurn, observers),
+		timed("strong-append", both, arrayAppends, strongOnes),
+		timed("strong-scan", both, arrayScans, strongOnes),
+		timed("strong-at", both, arrayReads, strongOnes),
+		timed("strong-set", both, arrayWrites, strongOnes),
+		timed("observer-churn", []int{10, 1000}, observerChurn, observerArrays),
 	)
 }
 
-type listed struct{ weight, _, _, _ int }
+type listed struct{ Weight, _, _, _ int }
 
 func newListed(n int) []*listed {
 	elements := make([]*listed, n)
 	for i := range elements {
-		elements[i] = &listed{weight: 1}
+		elements[i] = &listed{Weight: 1}
 	}
 	return elements
 }
@@ -156,7 +159,7 @@ func (a nibsArray) remove(e *listed)     { a.Remove(e) }
 
 func (a nibsArray) weigh() (total int) {
 	for e := range a.Values() {
-		total += e.weight
+		total += e.Weight
 	}
 	return total
 }
@@ -206,7 +209,7 @@ func (s *lockedSlice) weigh() (total int) {
 	defer s.mu.Unlock()
 	for _, e := range s.slots {
 		if e != nil {
-			total += e.weight
+			total += e.Weight
 		}
 	}
 	return total
@@ -228,7 +231,7 @@ func (s *lockedWeakSlice) weigh() (total int) {
 	gaps := false
 	for _, p := range s.slots {
 		if e := p.Value(); e != nil {
-			total += e.weight
+			total += e.Weight
 		} else {
 			gaps = true
 		}

@@ -90,8 +90,20 @@ func roundRobin(keys []int) func() int {
 }
 
 func init() {
-	timed := func(name string, order func(int) func() int) row {
-		return row{name: "cache-" + name, sizes: []int{1e3, 1e5}, unit: wallTime, contenders: caching(order), targets: []target{timesExpert(1)}}
+	add := func(name string, contenders []contender) {
+		widerRows = append(widerRows, row{name: "cache-" + name, sizes: []int{1e3, 1e5}, unit: wallTime, contenders: contenders, targets: []target{timesExpert(1)}})
 	}
-	widerRows = append(widerRows, timed("hit", cachedKeys), timed("miss", unseenKeys), timed("skewed", skewedKeys))
+	add("hit", caching(cachedKeys))
+	add("miss", caching(unseenKeys))
+	add("skewed", caching(skewedKeys))
+	add("all-cores", onFullCache(loadOnAllCores))
+	add("store", onFullCache(storeAll))
+	add("iterate", onFullCache(walkCache))
+	add("delete", refilling(deleteAll))
+	add("clear", refilling(func(c wholeCache, _ []*object) { c.Clear() }))
+	add("shed", refilling(func(c wholeCache, _ []*object) { c.Shed(0.5) }))
+	widerRows = append(widerRows, row{
+		name: "cache-worst-lookup", sizes: []int{1e6}, unit: worstTime, steady: true, targets: []target{timesExpert(1)},
+		contenders: []contender{{"nibs", ours, worstLookup(newNibsCache)}, {"tiered", expert, worstLookup(newTieredCache)}},
+	})
 }

@@ -18,6 +18,10 @@ func init() {
 		l := new(keyedlock.Locks[int])
 		return func(key int, task func()) { _ = l.DoContext(context.Background(), key, task) }
 	}
+	tried := func() do {
+		l := new(keyedlock.Locks[int])
+		return func(key int, task func()) { must(l.TryLock(key)); task(); l.Unlock(key) }
+	}
 	handRolled := func() do { return new(countedMutexes).do }
 
 	add := func(name string, keys int, callers func() int, nibs func() do) {
@@ -33,8 +37,10 @@ func init() {
 	add("do", 1000, alone, scoped)
 	add("lock", 1000, alone, paired)
 	add("context", 1000, alone, cancellable)
+	add("try", 1e5, alone, tried)
 	add("spread", 1000, cores, scoped)
 	add("contended", 1, crowd, scoped)
+	add("few-keys", 7, crowd, scoped)
 }
 
 func lockEach(m *meter, do func(key int, task func()), keys, callers int) {

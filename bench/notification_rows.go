@@ -20,8 +20,10 @@ func init() {
 		})
 	}
 	add("post", []int{1, 100}, centerPost, weakSlicePost)
+	add("post-named", []int{1, 100}, centerPost, namedListsPost)
 	add("post-from", []int{1000}, centerPostFrom, addressMapPostFrom)
 	add("add-remove", []int{10000}, centerAddRemove, cleanupMapAddRemove)
+	add("remove-observer", []int{10, 10000}, centerRejoin, namedListsRejoin)
 }
 
 type subscriber struct {

@@ -1,0 +1,138 @@
+package main
+
+import (
+	"iter"
+	"time"
+
+	"github.com/maypok86/otter/v2"
+
+	"github.com/nibs/nibs/foundation/cache"
+)
+
+// A wholeCache has the other calls of a cache.
+type wholeCache interface {
+	Load(key int) (*object, bool)
+	Store(key int, value *object)
+	Delete(key int)
+	Clear()
+	Shed(fraction float64)
+	All() iter.Seq2[int, *object]
+}
+
+// onFullCache times step, which is given the cached objects.
+func onFullCache(step func(c wholeCache, objects []*object) (ops int)) []contender {
+	timed := func(newCache func(limit int) wholeCache) func(*meter, int) {
+		return func(m *meter, size int) {
+			c, objects := newCache(size), generate(size, newObject)
+			storeAll(c, objects)
+			shuffle(objects)
+			settle()
+			m.repeat(func() int { return step(c, objects) })
+		}
+	}
+	return []contender{
+		{"nibs", ours, timed(func(limit int) wholeCache { return cache.New[int, object](limit) })},
+		{"tiered", expert, timed(func(limit int) wholeCache {
+			return &twoTiers{otter.Must(&otter.Options[int, *object]{MaximumSize: limit}), newXsyncWeakValues().(*xsyncWeakValues)}
+		})},
+	}
+}
+
+func storeAll(c wholeCache, objects []*object) int {
+	for _, o := range objects {
+		c.Store(o.id, o)
+	}
+	return len(objects)
+}
+
+// loadOnAllCores has each core load the same popular keys.
+func loadOnAllCores(c wholeCache, objects []*object) int {
+	popular := objects[:min(len(objects), 1000)]
+	together(cores(), func(int) {
+		for i := range stepOps {
+			want := popular[i%len(popular)]
+			got, _ := c.Load(want.id)
+			must(got == want)
+		}
+	})
+	return cores() * stepOps
+}
+
+func walkCache(c wholeCache, objects []*object) (seen int) {
+	for range c.All() {
+		seen++
+	}
+	expect("objects", seen, len(objects))
+	return seen
+}
+
+// refilling times the removal of objects, and storing them again.
+func refilling(remove func(wholeCache, []*object)) []contender {
+	return onFullCache(func(c wholeCache, objects []*object) int {
+		remove(c, objects)
+		return storeAll(c, objects)
+	})
+}
+
+func deleteAll(c wholeCache, objects []*object) {
+	for _, o := range objects {
+		c.Delete(o.id)
+	}
+}
+
+// worstLookup finds the slowest call among those that fill a cache and then evict.
+func worstLookup(newCache func(limit int) objectCache) func(*meter, int) {
+	return func(m *meter, size int) {
+		m.repeat(func() int {
+			get := newCache(size)
+			for key := range size + size/10 {
+				start := time.Now()
+				get(key)
+				m.worst = max(m.worst, time.Since(start), 1)
+			}
+			return size + size/10
+		})
+	}
+}
+
+// twoTiers is the tiered cache with writes. They don't change both tiers at once,
+// so it is right only while writes to one key don't race.
+type twoTiers struct {
+	kept  *otter.Cache[int, *object]
+	inUse *xsyncWeakValues
+}
+
+func (t *twoTiers) Load(key int) (*object, bool) {
+	if value, ok := t.kept.GetIfPresent(key); ok {
+		return value, true
+	}
+	_, value := t.inUse.loadEach([]int{key})
+	if value != nil {
+		t.kept.Set(key, value)
+	}
+	return value, value != nil
+}
+
+func (t *twoTiers) Store(key int, value *object) {
+	t.inUse.storeEach([]int{key}, []*object{value})
+	t.kept.Set(key, value)
+}
+
+func (t *twoTiers) Delete(key int) { t.inUse.Delete(key); t.kept.Invalidate(key) }
+func (t *twoTiers) Clear()         { t.inUse.Clear(); t.kept.InvalidateAll() }
+
+func (t *twoTiers) Shed(fraction float64) {
+	limit := t.kept.GetMaximum()
+	t.kept.SetMaximum(uint64((1 - fraction) * float64(t.kept.EstimatedSize())))
+	t.kept.SetMaximum(limit)
+}
+
+func (t *twoTiers) All() iter.Seq2[int, *object] {
+	return func(yield func(int, *object) bool) {
+		for key, ref := range t.inUse.AllRelaxed() {
+			if value := ref.Value(); value != nil && !yield(key, value) {
+				return
+			}
+		}
+	}
+}
