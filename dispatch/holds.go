@@ -30,6 +30,9 @@ type record struct {
 
 var records local.Storage[record]
 
+// keptHolds bounds what an idle record keeps, since there are many and they last.
+const keptHolds = 8
+
 func enter(self local.ID, h hold) *record {
 	r := records.Claim(self)
 	r.holds = append(r.holds, h)
@@ -41,6 +44,9 @@ func (r *record) innermost() *hold { return &r.holds[len(r.holds)-1] }
 func (r *record) leave(self local.ID) {
 	*r.innermost() = hold{}
 	if r.holds = r.holds[:len(r.holds)-1]; len(r.holds) == 0 {
+		if cap(r.holds) > keptHolds {
+			r.holds = nil
+		}
 		records.Release(self)
 	}
 }

@@ -15,6 +15,7 @@ const maxNesting = 64
 // A teardown is one goroutine's deallocations.
 type teardown struct {
 	nested  []dying
+	loan    loan[dying]
 	waiting []*header.Count
 
 	// An object that has left others waiting is still dying as far as they can
@@ -74,6 +75,9 @@ func (t *teardown) finish() {
 
 func (t *teardown) run(c *header.Count) {
 	depth, waited, returned := len(t.nested), len(t.waiting), false
+	if depth == keptLen {
+		t.loan.take(&t.nested, &spareNestings)
+	}
 	t.nested = append(t.nested, dying{count: c})
 	defer func() {
 		d := t.nested[depth]

@@ -11,12 +11,10 @@ import (
 // from where it began.
 type poolStack struct {
 	objects []*header.Count
+	loan    loan[*header.Count]
 	depth   int
 	peak    int // the greatest length since the innermost pool began
 }
-
-// keptCapacity bounds the slice that is left for the next goroutine.
-const keptCapacity = 1024
 
 // WithPool runs fn in a new autorelease pool, which it then drains, newest first,
 // also if fn panics or exits. Whatever is autoreleased meanwhile drains with it.
@@ -37,9 +35,7 @@ func WithPool(fn func()) (highWater int) {
 	defer func() {
 		highWater, s.peak = s.peak-base, max(s.peak, outerPeak)
 		if s.depth--; s.depth == 0 {
-			if s.peak = 0; cap(s.objects) > keptCapacity {
-				s.objects = nil
-			}
+			s.peak = 0
 			g.releaseIfIdle(self)
 		}
 	}()
@@ -80,6 +76,9 @@ func autorelease(c *header.Count) {
 	s := currentPools()
 	if s == nil {
 		panic(fmt.Sprintf("arc: Autorelease of a *%v with no pool on this goroutine, which would leak it; wrap the work in arc.WithPool, or give its queue WithAutoreleasePool", c.Class.Type))
+	}
+	if len(s.objects) == keptLen {
+		s.loan.take(&s.objects, &spareObjects)
 	}
 	s.objects = append(s.objects, c)
 	s.peak = max(s.peak, len(s.objects))

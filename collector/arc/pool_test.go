@@ -1,11 +1,14 @@
 package arc_test
 
 import (
+	"runtime"
+	"sync"
 	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/nibs/nibs/collector"
 	"github.com/nibs/nibs/collector/arc"
 	"github.com/nibs/nibs/dispatch"
 )
@@ -114,4 +117,35 @@ func TestADeallocIsNoPoolAndOutlastsItsOwn(t *testing.T) {
 		arc.WithPool(func() {})
 		assert.Same(t, x, arc.MakeUnretained(x).Load())
 	}))
+}
+
+func TestEndedGoroutinesLeaveLittleMemory(t *testing.T) {
+	type link struct {
+		arc.Object
+		next arc.Slot[*link]
+	}
+	liveBytes := func() int {
+		collector.CollectExhaustively()
+		runtime.GC() // a sync.Pool takes two
+		var stats runtime.MemStats
+		runtime.ReadMemStats(&stats)
+		return int(stats.HeapAlloc)
+	}
+	const goroutines = 1000
+	before := liveBytes()
+	for range goroutines {
+		var wg sync.WaitGroup
+		wg.Go(func() {
+			arc.WithPool(func() {
+				last := arc.Autorelease(arc.New[link]())
+				for range 70 {
+					next := arc.Autorelease(arc.New[link]())
+					last.next.Store(next)
+					last = next
+				}
+			})
+		})
+		wg.Wait()
+	}
+	assert.Less(t, (liveBytes()-before)/goroutines, 400, "bytes for each")
 }
