@@ -1,0 +1,18 @@
+package main
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestOneSecond(t *testing.T) {
+	s := defaults
+	s.total = time.Second
+	var summary strings.Builder
+	require.NoError(t, soak(s, t.Output(), &summary))
+	assert.Contains(t, summary.String(), "| acquire, relinquish |")
+}
