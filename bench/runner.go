@@ -10,6 +10,7 @@ import (
 	"log"
 	"os"
 	"os/exec"
+	"os/signal"
 	"runtime/pprof"
 	"slices"
 	"sync"
@@ -122,6 +123,7 @@ func serveJob() {
 		return
 	}
 	log.SetFlags(0)
+	signal.Ignore(os.Interrupt) // the parent ends us, and so knows that it was no failure
 	var j job
 	exitOn(json.Unmarshal([]byte(request), &j))
 	exitOn(json.NewEncoder(os.Stdout).Encode(j.run()))

@@ -39,7 +39,7 @@ func TestStudySweepsInTurns(t *testing.T) {
 	require.NoError(t, command(t.Context(), args, &report, &progress))
 	assert.Regexp(t, `1/8.*deaths=0/.*nibs.*\n.*deaths=0/.*mutex.*\n.*deaths=0.5/.*nibs.*\n.*\n.*deaths=0/.*nibs`, progress.String())
 	assert.Contains(t, report.String(), "\nsize=100 deaths=0.5 lifetime=1000 reads=0.9 goroutines=2 gogc=off gomemlimit=64MiB\n")
-	assert.Regexp(t, `(?s)linger, max +\| - +\| - .*linger, max +\| \d+ +\| \d+ `, report.String())
+	assert.Equal(t, 1, strings.Count(report.String(), "linger, max"), "nothing lingers where nothing dies")
 
 	last := recordsIn(t, directory)
 	assert.Equal(t, 2, last[len(last)-1].Round)

@@ -57,7 +57,7 @@ func (s *sheet) add(title string, u results.Unit, x xAxis, figure func(contender
 	p := panel{title, u, x, make([]series, len(s.contenders))}
 	for c, contender := range s.contenders {
 		// A small shift keeps equal figures from hiding each other.
-		shift := 0.02 * (float64(c) - float64(len(s.contenders)-1)/2)
+		shift := 0.1 * ((float64(c)+0.5)/float64(len(s.contenders)) - 0.5)
 		for i, tick := range x.ticks {
 			if spread, ok := figure(contender, i); ok {
 				p.series[c] = append(p.series[c], mark{tick.Value + shift, spread})

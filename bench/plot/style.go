@@ -19,7 +19,7 @@ type style struct {
 var (
 	builtIn = []string{"nibs", "mutex", "syncmap", "xsync", "expert"}
 	colours = []uint32{0x0072b2, 0xd55e00, 0xe69f00, 0xcc79a7, 0x009e73, 0x000000, 0x56b4e9, 0x882255, 0x999933, 0x888888}
-	shapes  = []draw.GlyphDrawer{draw.CircleGlyph{}, draw.BoxGlyph{}, draw.PyramidGlyph{}, draw.CrossGlyph{}, draw.RingGlyph{}, draw.SquareGlyph{}, draw.TriangleGlyph{}}
+	shapes  = []draw.GlyphDrawer{draw.CircleGlyph{}, draw.BoxGlyph{}, draw.PyramidGlyph{}, diamond{}, draw.RingGlyph{}, draw.SquareGlyph{}, draw.TriangleGlyph{}}
 )
 
 // stylesOf goes by a contender's name, so that it looks the same in every
@@ -43,4 +43,12 @@ func stylesOf(contenders []string) (styles []style) {
 		})
 	}
 	return styles
+}
+
+// diamond is a fourth solid shape; the library has three.
+type diamond struct{}
+
+func (diamond) DrawGlyph(c *draw.Canvas, s draw.GlyphStyle, at vg.Point) {
+	dx, dy := vg.Point{X: 1.2 * s.Radius}, vg.Point{Y: 1.2 * s.Radius}
+	c.FillPolygon(s.Color, []vg.Point{at.Add(dx), at.Add(dy), at.Sub(dx), at.Sub(dy)})
 }
