@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -15,6 +17,8 @@ import (
 
 func TestMain(m *testing.M) {
 	serveJob()
+	// Under the race detector, each child process would otherwise sleep for a second as it exits.
+	exitOn(os.Setenv("GORACE", "atexit_sleep_ms=0 "+os.Getenv("GORACE")))
 	os.Exit(m.Run())
 }
 
@@ -51,14 +55,47 @@ func benchmarkRows(b *testing.B, rows []row) {
 	}
 }
 
-func TestEveryRowRuns(t *testing.T) {
+func TestNamesAreUnique(t *testing.T) {
 	seen := map[string]bool{}
 	for _, r := range allRows() {
 		for _, c := range r.contenders {
 			name := r.name + "/" + c.name
 			require.False(t, seen[name], "a job could not tell two of %s apart", name)
 			seen[name] = true
-			t.Run(name, func(t *testing.T) {
+		}
+	}
+}
+
+var shard = flag.Int("shard", -1, "run this share of TestEveryRowRuns")
+
+// Rows spend much of their time in settle, which needs a quiet process. So
+// they wait side by side in several, unless -run picks some of them.
+func TestEveryRowRuns(t *testing.T) {
+	const shards = 8
+	if *shard < 0 && !strings.Contains(flag.Lookup("test.run").Value.String(), "/") {
+		self, err := os.Executable()
+		require.NoError(t, err)
+		var group sync.WaitGroup
+		for i := range shards {
+			group.Go(func() {
+				output, err := exec.Command(self, "-test.run=^"+t.Name()+"$", "-test.timeout=100s", fmt.Sprint("-shard=", i)).CombinedOutput()
+				assert.NoError(t, err, "%s", output)
+			})
+		}
+		group.Wait()
+		return
+	}
+	turn, tried := 0, map[*contender]unit{}
+	for _, r := range allRows() {
+		if tried[&r.contenders[0]] == r.unit {
+			continue // an earlier row differs only in its sizes or targets
+		}
+		tried[&r.contenders[0]] = r.unit
+		for _, c := range r.contenders {
+			if turn++; *shard >= 0 && turn%shards != *shard {
+				continue
+			}
+			t.Run(r.name+"/"+c.name, func(t *testing.T) {
 				m := &meter{more: during(0)}
 				c.run(m, 20)
 				assert.Positive(t, m.ops)
