@@ -5,6 +5,7 @@ import (
 
 	"github.com/nibs/nibs/collector"
 	"github.com/nibs/nibs/internal/heap"
+	"github.com/nibs/nibs/internal/naming"
 )
 
 // A Path is a chain of pointers that keeps an object alive.
@@ -70,7 +71,10 @@ func PathTo[T any](w collector.Weak[T]) (Path, error) {
 
 // PathToContext is [PathTo] that gives up once ctx is done.
 func PathToContext[T any](ctx context.Context, w collector.Weak[T]) (Path, error) {
-	return ask(ctx, w, func(s subject) Path { return s.describe(s.graph.Path(s.object)) })
+	return ask(ctx, w, func(s subject) Path {
+		naming.Prepare()
+		return s.describe(s.graph.Path(s.object))
+	})
 }
 
 func (s subject) describe(found heap.Path) Path {

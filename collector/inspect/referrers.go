@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/nibs/nibs/collector"
+	"github.com/nibs/nibs/internal/naming"
 )
 
 // Referrers are the pointers to an object's allocation, from roots and from
@@ -29,6 +30,7 @@ func ReferrersOf[T any](w collector.Weak[T]) (Referrers, error) {
 // ReferrersOfContext is [ReferrersOf] that gives up once ctx is done.
 func ReferrersOfContext[T any](ctx context.Context, w collector.Weak[T]) (Referrers, error) {
 	return ask(ctx, w, func(s subject) Referrers {
+		naming.Prepare()
 		count, paths := s.graph.Referrers(s.object)
 		r, hops := Referrers{Target: s.Target, Count: count}, 0
 		for path := range paths {

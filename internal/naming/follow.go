@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"reflect"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"unsafe"
 )
@@ -118,7 +119,9 @@ func (w *walk) integer(t *goType, start uint64, names ...string) (uint64, bool) 
 // something seen through from.
 func (w *walk) through(from view, l leaf, address uint64) view {
 	target, start := w.word(address), address-l.offset
-	w.enterTable(l, address)
+	if slices.ContainsFunc(l.parents, func(parent leaf) bool { return strings.HasPrefix(parent.typ.name, tablePackage) }) {
+		w.enterTable(l, address)
+	}
 	if len(l.parents) > 0 {
 		if v, ok := w.throughUntyped(from, l, address); ok {
 			return v
@@ -181,7 +184,7 @@ func (w *walk) throughUntyped(from view, l leaf, address uint64) (view, bool) {
 		return view{tablePointer, target, size, size, mapInside, from.owner}, true
 	case from.role == mapInside && l.path == ".groups.data":
 		return view{w.typeAt(l.typ.elem), target, ^uint64(0), 0, mapGroups, from.owner}, true
-	case holder.name == tablePackage+"segment" && l.path == ".slots":
+	case holder.isTables("segment") && l.path == ".slots":
 		return w.slotsOf(holder, start, target), true
 	}
 	return blind, false

@@ -73,9 +73,9 @@ func (w *walk) hop(v, whole view, start, address uint64) (Hop, view) {
 		h.Type, h.Field = "table"+strings.TrimPrefix(h.Type, "table.Table"), side
 		return h, w.throughCell(side, address)
 	case plain:
-		h.Plumbing = w.table.typ != unknown && (v.typ.name == tablePackage+"directory" || v.typ.name == tablePackage+"segment")
+		h.Plumbing = w.table.typ != unknown && (v.typ.isTables("directory") || v.typ.isTables("segment"))
 	}
-	if v.typ.kind == reflect.Pointer && w.typeAt(v.typ.elem).name == tablePackage+"segment" {
+	if v.typ.kind == reflect.Pointer && w.typeAt(v.typ.elem).isTables("segment") {
 		h.Plumbing = w.table.typ != unknown
 	}
 	return h, w.through(v, l, address)

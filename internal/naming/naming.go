@@ -26,6 +26,9 @@ type Names struct {
 
 const advice = `This binary is stripped. For the names of variables, types and fields, use "go test -o leak.test", or "go build" without -s and -w.`
 
+// Prepare starts to read the executable, for a [Path] that must follow.
+func Prepare() { go running() }
+
 // Path names a path in g, which must be a dump of this process. The first call
 // reads the executable. Like all work on a graph, calls must take turns.
 func Path(g *heap.Graph, path heap.Path) Names {

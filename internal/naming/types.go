@@ -112,6 +112,12 @@ func (t *goType) arguments(generic string) (string, bool) {
 	return rest, ok && strings.HasPrefix(rest, "[")
 }
 
+// isTables reports whether t is the hash table's type of that name.
+func (t *goType) isTables(name string) bool {
+	rest, ok := strings.CutPrefix(t.name, tablePackage)
+	return ok && rest == name
+}
+
 // isDirect reports whether an interface holds a t in its own data word.
 func (p *program) isDirect(t *goType) bool {
 	if t.size != wordSize {
