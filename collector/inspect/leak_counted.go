@@ -24,10 +24,7 @@ type countedObject struct {
 // of such a pointer are in no cycle, since no Slot leads to them, but their
 // "fields" may hold anything.
 func (s *leakSearch) countedObjects() (objects []countedObject) {
-	classes := make(map[uint64]*header.Class)
-	for class := range header.Classes.Values() {
-		classes[uint64(reflect.ValueOf(class).Pointer())] = class
-	}
+	classes := header.ClassesByAddress()
 	if len(classes) == 0 {
 		return nil
 	}

@@ -4,12 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"reflect"
-	"runtime"
 	"slices"
+	"strings"
 	"unsafe"
 
 	"github.com/nibs/nibs/internal/heap"
 	"github.com/nibs/nibs/internal/hold"
+	"github.com/nibs/nibs/internal/naming"
 )
 
 // The search marks the heap as a collector with ephemerons would: it follows a
@@ -151,28 +152,52 @@ func (s *leakSearch) describePinned(cycle []strand, objects []heap.Object) (link
 		t       reflect.Type // of what lies at address, or nil
 		address uint64
 	)
-	for _, step := range cycle {
+	links = make([]CycleLink, len(cycle))
+	for i, step := range cycle {
+		o, link := objects[step.from], &links[i]
 		if step.tie != nil {
 			if address = uint64(step.tie.Key); step.tie.site.Keys.Type.Kind() == reflect.Pointer {
 				t = step.tie.site.Keys.Type.Elem()
 			}
 		}
-		o := objects[step.from]
-		link := CycleLink{Address: address, Object: s.describeObject(o, t)}
+		if link.Address = address; t != nil {
+			link.Object = "*" + t.String()
+		}
 		var word reflect.Type // that holds the pointer
 		if step.tie != nil {
 			link.Via, word = s.describeTie(step.tie), step.tie.wordType(step.at)
-		} else if link.Via, word = fieldAt(t, step.at-address); link.Via == "" {
-			link.Via = fmt.Sprintf("the pointer at offset %d", step.at-s.Address(o))
+		} else if field, fieldType := fieldAt(t, step.at-address); field != "" {
+			link.Via, word = "field "+field, fieldType
 		} else {
-			link.Via = "field " + link.Via
+			s.describeUntyped(o, step.at-s.Address(o), link, &links[(i+1)%len(links)])
 		}
-		links = append(links, link)
 		if t, address = nil, step.pointer; word != nil && word.Kind() == reflect.Pointer {
 			t = word.Elem()
 		}
 	}
+	for i, step := range cycle {
+		if links[i].Object == "" {
+			links[i].Object = fmt.Sprintf("an object of %d bytes", s.Size(objects[step.from]))
+		}
+	}
 	return links
+}
+
+// describeUntyped names the pointer at offset in o. If o is a closure, symbols
+// may name the next link too.
+func (s *leakSearch) describeUntyped(o heap.Object, offset uint64, link, next *CycleLink) {
+	link.Via = fmt.Sprintf("the pointer at offset %d", offset)
+	closure, pointee, ok := naming.Closure(s.Graph, o, offset)
+	if !ok || link.Object != "" {
+		return
+	}
+	link.Object = strings.Join(append([]string{closure.Type}, remarks(baseName(closure.File), closure.Line, "")...), " ")
+	if variable, captured := strings.CutPrefix(closure.Field, "captures "); captured {
+		link.Via = "captured variable " + variable
+	}
+	if next.Object == "" && pointee != "" {
+		next.Object = "*" + pointee
+	}
 }
 
 func (s *leakSearch) describeTie(t *tie) string {
@@ -187,15 +212,4 @@ func (t *tie) wordType(at uint64) reflect.Type {
 	}
 	_, word := fieldAt(t.site.Values.Type, at-uint64(t.Value))
 	return word
-}
-
-func (s *leakSearch) describeObject(o heap.Object, t reflect.Type) string {
-	if t != nil {
-		return "*" + t.String()
-	}
-	code := uintptr(s.Word(o, 0))
-	if f := runtime.FuncForPC(code); f != nil && f.Entry() == code {
-		return "a closure of " + f.Name()
-	}
-	return fmt.Sprintf("an object of %d bytes", s.Size(o))
 }

@@ -114,7 +114,7 @@ func TestLeakInEachFormOfTable(t *testing.T) {
 	for _, leak := range report.Leaks {
 		assert.Equal(t, 1, leak.Count)
 	}
-	assert.Contains(t, report.String(), "a closure of ")
+	assert.Regexp(t, `closure inspect_test\.TestLeakInEachFormOfTable\S+ at leak_test\.go:\d+`, report.String())
 	assert.Equal(t, 3, strings.Count(report.DOT(), "subgraph"))
 	assert.Equal(t, 4, strings.Count(report.DOT(), " -> "))
 }
@@ -168,6 +168,7 @@ func TestNoLeakInHealthyCollections(t *testing.T) {
 // Key i's value points at up to two keys. The model marks from the kept keys, and
 // calls an unmarked key a cause if it reaches itself.
 func TestPinnedKeysMatchModel(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // dozens of small GC cycles cost far less on one core
 	for seed := range uint64(15) {
 		const n = 40
 		random := rand.New(rand.NewPCG(seed, 0))

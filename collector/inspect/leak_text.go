@@ -27,13 +27,17 @@ func (r LeakReport) String() string {
 	for _, leak := range r.Leaks {
 		parts = append(parts, leak.String())
 	}
-	if len(parts) == 0 {
-		parts = append(parts, "no leaks found")
+	return strings.Join(append(parts, r.notes()...), "\n\n")
+}
+
+func (r LeakReport) notes() (notes []string) {
+	if len(r.Leaks) == 0 {
+		notes = append(notes, "no leaks found")
 	}
 	if r.Partial {
-		parts = append(parts, partialNote)
+		notes = append(notes, partialNote)
 	}
-	return strings.Join(parts, "\n\n")
+	return notes
 }
 
 // String returns the leak with a line for each link. It leaves out the middle of
@@ -68,26 +72,4 @@ func (l Leak) shownLinks() []CycleLink {
 	}
 	gap := CycleLink{Object: fmt.Sprintf("... %d more objects ...", omitted)}
 	return slices.Concat(l.Cycle[:atEachEnd], []CycleLink{gap}, l.Cycle[atEachEnd+omitted:])
-}
-
-// DOT returns the report as a Graphviz graph, with a ring in a box for each leak,
-// shortened as [Leak.String] is.
-func (r LeakReport) DOT() string {
-	var out strings.Builder
-	out.WriteString("digraph {\n" +
-		"\tgraph [fontname=\"Helvetica\", fontsize=11]\n" +
-		"\tnode [shape=box, fontname=\"Helvetica\", fontsize=11]\n" +
-		"\tedge [fontname=\"Helvetica\", fontsize=10]\n")
-	for n, leak := range r.Leaks {
-		origin := leak.Origin
-		origin.File = baseName(origin.File)
-		fmt.Fprintf(&out, "\tsubgraph cluster_%d {\n\t\tlabel=%s\n", n, dotLabel(leak.headline(origin), "To mend it, "+leak.Mend+"."))
-		links := leak.shownLinks()
-		for i, link := range links {
-			fmt.Fprintf(&out, "\t\tlink_%d_%d [label=%s]\n", n, i, dotLabel(link.Object))
-			fmt.Fprintf(&out, "\t\tlink_%d_%d -> link_%[1]d_%[3]d [label=%s]\n", n, i, (i+1)%len(links), dotLabel(" "+link.Via))
-		}
-		out.WriteString("\t}\n")
-	}
-	return out.String() + "}\n"
 }

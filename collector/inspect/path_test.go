@@ -2,6 +2,7 @@ package inspect_test
 
 import (
 	"context"
+	"fmt"
 	"runtime"
 	"strings"
 	"sync"
@@ -249,4 +250,19 @@ func TestQuestionInABubble(t *testing.T) {
 		anchored(t, first)
 		assert.Len(t, mustPath(t, last).Hops, 2)
 	})
+}
+
+func TestDOTWrapsAndCutsLongLabels(t *testing.T) {
+	long := strings.Repeat("W", 20_000)
+	dot := inspect.LeakReport{Leaks: []inspect.Leak{{Cycle: []inspect.CycleLink{{Object: long, Via: strings.Repeat("word ", 14)}}}}}.DOT()
+	assert.Less(t, len(dot), 2000)
+	assert.Contains(t, dot, `"`+long[:64]+`\nW`)
+	assert.Contains(t, dot, `word\nword "`)
+	assert.Contains(t, inspect.LeakReport{}.DOT(), "no leaks found")
+}
+
+func TestZeroAnswersClaimNothing(t *testing.T) {
+	assert.Equal(t, "no path", inspect.Path{}.String())
+	assert.Equal(t, "no object has 0 referrers", inspect.Referrers{}.String())
+	assert.Equal(t, "global RootKind(-1)", fmt.Sprint(inspect.GlobalRoot, inspect.RootKind(-1)))
 }

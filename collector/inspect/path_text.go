@@ -9,6 +9,9 @@ import (
 // String returns the path with a line for each hop. It folds runs of like hops,
 // and leaves out the middle of a chain that is still long.
 func (p Path) String() string {
+	if len(p.Hops) == 0 {
+		return "no path"
+	}
 	return strings.Join(append([]string{p.Target.String() + " is held by"}, p.chain()...), "\n  ") + p.footnote()
 }
 
@@ -25,6 +28,18 @@ func (p Path) chain() []string {
 		lines = append(lines, "  -> "+s.String())
 	}
 	return lines
+}
+
+// String names the kind, as in "global".
+func (k RootKind) String() string {
+	names := [...]string{
+		UnknownRoot: "unknown", GlobalRoot: "global", FrameRoot: "frame", GoroutineRoot: "goroutine",
+		DeferRoot: "defer", PanicRoot: "panic", FinalizerRoot: "finalizer",
+	}
+	if k < 0 || int(k) >= len(names) {
+		return fmt.Sprintf("RootKind(%d)", int(k))
+	}
+	return names[k]
 }
 
 // String describes the root in one line.

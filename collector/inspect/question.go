@@ -30,6 +30,9 @@ type Target struct {
 
 // String returns the target's type and address.
 func (t Target) String() string {
+	if t == (Target{}) {
+		return "no object"
+	}
 	if t.Released {
 		return fmt.Sprintf("released %s at %#x", t.Type, t.Address)
 	}

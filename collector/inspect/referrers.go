@@ -55,6 +55,3 @@ func (r Referrers) String() string {
 	}
 	return strings.Join(lines, "\n  ") + footnote
 }
-
-// DOT returns the paths as one Graphviz graph.
-func (r Referrers) DOT() string { return drawPaths(r.Paths) }

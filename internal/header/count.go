@@ -50,6 +50,15 @@ type Deallocator interface{ Dealloc() }
 // Classes has the Class of each type that arc.New has made.
 var Classes typemap.Map[*Class]
 
+// ClassesByAddress returns the classes, for a reader of a heap dump.
+func ClassesByAddress() map[uint64]*Class {
+	classes := make(map[uint64]*Class)
+	for class := range Classes.Values() {
+		classes[uint64(uintptr(unsafe.Pointer(class)))] = class
+	}
+	return classes
+}
+
 // A Slot is a field that owns one count of the object whose Count it points to.
 type Slot struct{ Target atomic.Pointer[Count] }
 

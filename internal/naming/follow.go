@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"unsafe"
+
+	"github.com/nibs/nibs/internal/header"
 )
 
 // A memory returns the word at an address as it was in the dump.
@@ -60,7 +62,7 @@ func (p *program) descend(t *goType, offset uint64) leaf {
 }
 
 func (p *program) findLeaf(t *goType, offset uint64) leaf {
-	l := leaf{typ: t, offset: offset}
+	l, opaque := leaf{typ: t, offset: offset}, false
 	for {
 		switch l.typ.kind {
 		case reflect.Array:
@@ -76,7 +78,7 @@ func (p *program) findLeaf(t *goType, offset uint64) leaf {
 			for _, f := range outer.typ.fields {
 				if t := p.typeAt(f.typ); outer.offset-f.offset < t.size {
 					l.typ, l.offset = t, outer.offset-f.offset
-					if !strings.HasPrefix(outer.typ.name, "sync/atomic.") {
+					if opaque = opaque || outer.typ.isSlot(); !opaque && !strings.HasPrefix(outer.typ.name, "sync/atomic.") {
 						l.path += "." + f.name
 					}
 				}
@@ -90,9 +92,10 @@ func (p *program) findLeaf(t *goType, offset uint64) leaf {
 // A walk follows one path, carrying types from each pointer to the next object.
 type walk struct {
 	*program
-	memory memory
-	table  view // the last of our own tables on the path
-	slots  slotLayout
+	memory  memory
+	table   view // the last of our own tables on the path
+	slots   slotLayout
+	classes map[uint64]*header.Class // read at the first count
 }
 
 func (w *walk) word(address uint64) uint64 {
@@ -190,8 +193,12 @@ func (w *walk) throughUntyped(from view, l leaf, address uint64) (view, bool) {
 	return blind, false
 }
 
-// refine turns a node of a sync.Map into the entry or branch that it begins.
+// refine turns a node of a sync.Map into the entry or branch that it begins, and a
+// count into its object.
 func (w *walk) refine(v view) view {
+	if v.typ.name == countName {
+		return w.countedObject(v)
+	}
 	arguments, ok := v.typ.arguments("internal/sync.node")
 	if !ok {
 		return v

@@ -81,10 +81,15 @@ func (w *walk) hop(v, whole view, start, address uint64) (Hop, view) {
 	return h, w.through(v, l, address)
 }
 
+func isFunction(pc uint64) bool {
+	f := runtime.FuncForPC(uintptr(pc))
+	return f != nil && uint64(f.Entry()) == pc
+}
+
 // closureHop needs no symbols: a closure begins with its function's address.
 func (w *walk) closureHop(start, address uint64) (Hop, view, bool) {
 	pc := w.word(start)
-	if f := runtime.FuncForPC(uintptr(pc)); f == nil || uint64(f.Entry()) != pc {
+	if !isFunction(pc) {
 		return Hop{}, blind, false
 	}
 	f := functionAt(pc)

@@ -41,6 +41,20 @@ func Path(g *heap.Graph, path heap.Path) Names {
 	return names
 }
 
+// Closure names the word at offset in o, if that is a closure, and the type of
+// the object that the word points to, if known. Calls take turns with [Path].
+func Closure(g *heap.Graph, o heap.Object, offset uint64) (h Hop, pointee string, ok bool) {
+	if !isFunction(g.Word(o, 0)) {
+		return Hop{}, "", false // without reading the executable
+	}
+	w := &walk{program: running(), memory: g.WordAt, table: blind}
+	h, next, ok := w.closureHop(g.Address(o), g.Address(o)+offset)
+	if next.role == plain {
+		pointee = next.typ.shortName()
+	}
+	return h, pointee, ok
+}
+
 func (w *walk) hops(g *heap.Graph, hops []heap.Hop, v view) iter.Seq2[int, Hop] {
 	return func(yield func(int, Hop) bool) {
 		w.memory = g.WordAt
