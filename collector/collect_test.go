@@ -56,6 +56,7 @@ func assertChainIsCollected(t *testing.T, depth int, links ...link) {
 }
 
 func TestCollectFollowsChains(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // hundreds of small GC cycles cost far less on one core
 	table, ephemerons := maptable.WeakToStrong[node, *node](), maptable.Ephemeron[node, *node]()
 	anchor := new(node)
 	droppedOwner := func(from, to *node) {

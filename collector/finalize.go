@@ -19,7 +19,8 @@ type Finalizer struct {
 
 // OnFinalize arranges for fn(arg) to run as a background hook once the object at
 // p is gone. By then weak references to it read nil and weak collections hide
-// it. An object may have any number of finalizers. None is run at exit.
+// it. An object may have any number of finalizers. None is run at exit. Those
+// of a counted object (see package arc) wait for the GC, not for its last release.
 //
 // Because fn never gets the object, cycles are finalized and nothing is
 // resurrected. But if fn or arg refers to the object, it never dies: OnFinalize

@@ -68,7 +68,7 @@ func UnretainedHandle[T any, P pointerTo[T]](p P) Handle {
 	if p == nil {
 		return 0
 	}
-	mustBeAlive("UnretainedHandle", p.counter())
+	mustBeAlive("UnretainedHandle", p.referenceCount())
 	defer runtime.KeepAlive(p)
 	ref := weakBridge[T]{weak.Make((*T)(p))}
 	if known, ok := unretainedHandles.Load(ref); ok {
@@ -115,13 +115,13 @@ func TakeHandle[T any, P pointerTo[T]](h Handle) (*T, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !owned && P(p).counter().Dead() {
+	if !owned && P(p).referenceCount().Dead() {
 		return nil, staleHandle(h)
 	}
 	if !owned {
 		return nil, fmt.Errorf("%w: %#x is unretained; use FromHandle", ErrUnretainedHandle, h)
 	}
-	if _, won := bridges.LoadAndDelete(h); !won || P(p).counter().Dead() {
+	if _, won := bridges.LoadAndDelete(h); !won || P(p).referenceCount().Dead() {
 		return nil, staleHandle(h)
 	}
 	return p, nil

@@ -72,6 +72,14 @@ func (b *Buffer) Bytes() []byte {
 	return b.memory.bytes
 }
 
+// String gives the size of b, and none of its bytes.
+func (b *Buffer) String() string {
+	if b.count.Dead() {
+		return "released arc.Buffer"
+	}
+	return fmt.Sprintf("arc.Buffer of %d bytes", len(b.memory.bytes))
+}
+
 // Dealloc is for the last release to call.
 func (b *Buffer) Dealloc() {
 	mustBeDying("Buffer.Dealloc", &b.count)

@@ -96,3 +96,11 @@ func TestBufferRefusesImpossibleSizes(t *testing.T) {
 	assert.Nil(t, b)
 	assert.ErrorContains(t, err, "too large")
 }
+
+func TestBufferPrintsItsSizeOnly(t *testing.T) {
+	b, err := arc.NewBuffer(3)
+	require.NoError(t, err)
+	assert.Equal(t, "arc.Buffer of 3 bytes", b.String())
+	arc.Release(b)
+	assert.Equal(t, "released arc.Buffer", b.String())
+}

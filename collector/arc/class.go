@@ -22,6 +22,9 @@ func describe[T any]() *header.Class {
 		Pointer: (*T)(nil),
 	}
 	class.Deallocator, _ = class.Pointer.(header.Deallocator)
+	if _, named := reflect.PointerTo(t).MethodByName("Dealloc"); named && class.Deallocator == nil {
+		panic(fmt.Sprintf("arc.New: the Dealloc method of %v would never be called; give it no arguments and no results", t))
+	}
 	return header.Classes.Add(t, class)
 }
 

@@ -1,4 +1,4 @@
 package arc
 
 // AddCount stands for n retains.
-func AddCount(p Counted, n int64) { p.counter().Word.Add(n) }
+func AddCount(p Counted, n int64) { p.referenceCount().Word.Add(n) }

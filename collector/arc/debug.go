@@ -64,7 +64,7 @@ func (l Leak) String() string {
 // if p was made with no switch on.
 func History[P Pointer](p P) string {
 	if !isNil(p) {
-		if t := traceOf(p.counter()); t != nil {
+		if t := traceOf(p.referenceCount()); t != nil {
 			return t.String()
 		}
 	}

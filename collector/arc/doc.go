@@ -16,6 +16,13 @@
 // Go's collector still frees the memory, so a mistake panics or is reported (see
 // [SetDebug]) and never corrupts anything.
 //
+// # What holds a count
+//
+// A [Slot], a [RetainedHandle], a pool, the captures of a blocks.Block, an
+// association with the default policy, and a collection made with
+// pointerfunctions.Counted. Nothing else does. A Go pointer, a cache or a "strong"
+// collection keeps the memory, but may hand out an object after its Dealloc.
+//
 // # The last release
 //
 // In this order, and with no GC: weak references read nil and every weak

@@ -26,11 +26,17 @@ type Object struct {
 	count header.Count
 }
 
-func (o *Object) counter() *header.Count { return &o.count }
+func (o *Object) referenceCount() *header.Count { return &o.count }
+
+// embedsArcObject is the method that the compiler names if a type is not counted.
+func (*Object) embedsArcObject() {}
 
 // Counted is implemented by pointers to the types that embed [Object]. An
 // interface that embeds it can be retained and released too.
-type Counted interface{ counter() *header.Count }
+type Counted interface {
+	embedsArcObject()
+	referenceCount() *header.Count
+}
 
 // Pointer is the constraint for a reference to a counted object. Throughout this
 // package, a nil one is ignored.
@@ -58,7 +64,8 @@ func surelyNotNil[P Pointer](p P) bool {
 }
 
 // New returns a zero T with a count of 1. It compiles only if T embeds [Object];
-// leave P to be inferred.
+// leave P to be inferred. It panics if T has a Dealloc method with arguments or
+// results, which would never be called.
 func New[T any, P pointerTo[T]]() *T {
 	class, known := header.Classes.Load(reflect.TypeFor[T]())
 	if !known {
@@ -78,7 +85,7 @@ func New[T any, P pointerTo[T]]() *T {
 // retain what you hold no count of, use [TryRetain].
 func Retain[P Pointer](p P) {
 	if surelyNotNil(p) || !isNil(p) {
-		retain(p.counter())
+		retain(p.referenceCount())
 	}
 }
 
@@ -100,7 +107,7 @@ func TryRetain[P Pointer](p P) bool {
 	if !surelyNotNil(p) && isNil(p) {
 		return false
 	}
-	c := p.counter()
+	c := p.referenceCount()
 	n := c.Word.Add(1)
 	return uint64(n-2) < tracedZero/2 || retained(c, n, "TryRetain")
 }
@@ -121,7 +128,7 @@ func retained(c *header.Count, n int64, call string) bool {
 // It panics if p has had its last release already.
 func Release[P Pointer](p P) {
 	if surelyNotNil(p) || !isNil(p) {
-		release(p.counter())
+		release(p.referenceCount())
 	}
 }
 
@@ -164,12 +171,12 @@ func Count[P Pointer](p P) int {
 	if isNil(p) {
 		return 0
 	}
-	return int(max(p.counter().Word.Load(), 0) &^ tracedZero)
+	return int(max(p.referenceCount().Word.Load(), 0) &^ tracedZero)
 }
 
 func misuse(call string, c *header.Count) string {
 	if c.Class == nil {
-		return fmt.Sprintf("arc: %s of an object that has no count; make it with arc.New", call)
+		return fmt.Sprintf("arc: %s of an object that has no count; make it with arc.New, and then set its fields rather than assign it a whole struct", call)
 	}
 	message := fmt.Sprintf("arc: %s of a *%v after its last release; some Release has no Retain to match it, or a borrowed object needs TryRetain", call, c.Class.Type)
 	if t := traceOf(c); t != nil {

@@ -328,3 +328,11 @@ func TestRandomGraphsAgreeWithModel(t *testing.T) {
 		}
 	}
 }
+
+type closer struct{ arc.Object }
+
+func (*closer) Dealloc() error { return nil }
+
+func TestNewRefusesADeallocThatItCouldNotCall(t *testing.T) {
+	assert.Contains(t, panicOf(func() { arc.New[closer]() }), "Dealloc method of arc_test.closer would never be called")
+}

@@ -61,7 +61,7 @@ func (s *poolStack) drain(base int) {
 // With no pool it panics, and the count stays the caller's.
 func Autorelease[P Pointer](p P) P {
 	if surelyNotNil(p) || !isNil(p) {
-		autorelease(p.counter())
+		autorelease(p.referenceCount())
 	}
 	return p
 }

@@ -25,7 +25,7 @@ type Slot[P Pointer] struct {
 func (s *Slot[P]) Store(p P) {
 	var c *header.Count
 	if surelyNotNil(p) || !isNil(p) {
-		c = p.counter()
+		c = p.referenceCount()
 		if unsafe.Sizeof(p) != unsafe.Sizeof(c) {
 			if t := reflect.TypeOf(p); c.Class == nil || t.Kind() != reflect.Pointer || t.Elem() != c.Class.Type {
 				countOffset(t)
@@ -80,7 +80,7 @@ func LoadRetained[P Pointer, Source interface{ Load() P }](source Source) P {
 		}
 		dead := p
 		if p = source.Load(); p == dead {
-			panic(misuse("LoadRetained", p.counter()))
+			panic(misuse("LoadRetained", p.referenceCount()))
 		}
 	}
 }
@@ -98,7 +98,7 @@ func MakeUnretained[P Pointer](p P) Unretained[P] {
 	if isNil(p) {
 		return Unretained[P]{target: p}
 	}
-	return Unretained[P]{p, p.counter()}
+	return Unretained[P]{p, p.referenceCount()}
 }
 
 // Load returns the object. It panics after the object's last release, except

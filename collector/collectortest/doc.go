@@ -2,8 +2,9 @@
 // holds those that are not.
 //
 //	func TestCloseForgetsSession(t *testing.T) {
+//		server := NewServer()
 //		session := server.Open("ada")
-//		collectortest.ExpectFreed(t, session)
+//		collectortest.ExpectFreed(t, session, server) // while server lives on
 //		session.Close()
 //	}
 //

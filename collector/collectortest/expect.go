@@ -12,16 +12,20 @@ import (
 )
 
 // ExpectFreed fails t, when it ends, unless the object at p has been freed. The
-// failure says what holds the object. The test's own variables don't count.
+// failure says what holds the object.
+//
+// The test's own variables are dead by then, and so is whatever only they hold.
+// Pass as holders the things under test that should have let go of the object,
+// such as a server that the test made; or else they die with it, and hide a leak.
 //
 // The check is a cleanup of t, and cleanups run last to first. So call
 // ExpectFreed before you register one that lets go of the object. A test that
 // stops early, by Fatal, Skip or a panic, is not checked.
 //
 // ExpectFreed panics where [Watch] does.
-func ExpectFreed[T any](t testing.TB, p *T) {
+func ExpectFreed[T any](t testing.TB, p *T, holders ...any) {
 	t.Helper()
-	w := watch("collectortest.ExpectFreed", p)
+	w := watch("collectortest.ExpectFreed", p, holders)
 	t.Cleanup(func() {
 		t.Helper()
 		if !unwinding() {
@@ -48,18 +52,20 @@ func unwinding() bool {
 type Watcher[T any] struct {
 	weak    collector.Weak[T]
 	counted *counted // nil unless arc.New made the object
+	holders []any
 }
 
-// Watch returns a Watcher for the object at p, which does not delay its end.
+// Watch returns a Watcher for the object at p, which does not delay its end. It
+// keeps the holders alive, as [ExpectFreed] does.
 //
-// It panics if no check could be trusted: if p is nil or points to a global, or
-// if T is under 16 bytes and has no pointers, since the runtime packs such
-// objects together and frees them together.
-func Watch[T any](p *T) *Watcher[T] { return watch("collectortest.Watch", p) }
+// It panics if no check could be trusted: if p is nil, points to a global or is
+// the address of a pointer, or if T is under 16 bytes and has no pointers, since
+// the runtime packs such objects together and frees them together.
+func Watch[T any](p *T, holders ...any) *Watcher[T] { return watch("collectortest.Watch", p, holders) }
 
-func watch[T any](caller string, p *T) *Watcher[T] {
+func watch[T any](caller string, p *T, holders []any) *Watcher[T] {
 	mustBeWatchable(caller, p)
-	return &Watcher[T]{collector.MakeWeak(p), watchCount(p)}
+	return &Watcher[T]{collector.MakeWeak(p), watchCount(p), holders}
 }
 
 // AssertFreed collects garbage, and reports whether the object has been freed.
@@ -68,6 +74,7 @@ func watch[T any](caller string, p *T) *Watcher[T] {
 func (w *Watcher[T]) AssertFreed(t testing.TB) bool {
 	t.Helper()
 	failure := w.failure()
+	runtime.KeepAlive(w.holders)
 	if failure != "" {
 		t.Errorf("%v %s", reflect.TypeFor[*T](), strings.TrimSpace(failure))
 	}

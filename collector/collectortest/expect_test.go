@@ -49,6 +49,12 @@ func TestAssertFreedChecksAtOnce(t *testing.T) {
 	assert.True(t, watcher.AssertFreed(t))
 }
 
+func TestHoldersMadeByTheTestLiveUntilTheCheck(t *testing.T) {
+	r, s := new(recorder), new(session)
+	collectortest.ExpectFreed(r, s, &session{next: s})
+	assert.Contains(t, r.end(), "was not freed")
+}
+
 func TestParallelChecksDontHoldEachOthersObjects(t *testing.T) {
 	for i := range 8 {
 		t.Run(fmt.Sprint(i), func(t *testing.T) {
@@ -95,12 +101,13 @@ var globalSession session
 
 func TestWhatCannotBeCheckedIsRefused(t *testing.T) {
 	for cause, call := range map[string]func(){
-		"is nil":         func() { collectortest.ExpectFreed[session](t, nil) },
-		"is a global":    func() { collectortest.ExpectFreed(t, &globalSession) },
-		"initial value":  func() { collectortest.ExpectFreed(t, preset) },
-		"under 16 bytes": func() { collectortest.ExpectFreed(t, new(sync.Mutex)) },
-		"size zero":      func() { collectortest.ExpectFreed(t, new(struct{})) },
-		"interface":      func() { collectortest.ExpectFreed(t, new(error)) },
+		"is nil":           func() { collectortest.ExpectFreed[session](t, nil) },
+		"is a global":      func() { collectortest.ExpectFreed(t, &globalSession) },
+		"initial value":    func() { collectortest.ExpectFreed(t, preset) },
+		"under 16 bytes":   func() { collectortest.ExpectFreed(t, new(sync.Mutex)) },
+		"size zero":        func() { collectortest.ExpectFreed(t, new(struct{})) },
+		"pointer variable": func() { collectortest.ExpectFreed(t, new(*session)) },
+		"interface":        func() { collectortest.ExpectFreed(t, new(error)) },
 	} {
 		t.Run(cause, func(t *testing.T) {
 			defer func() { assert.Regexp(t, `^collectortest\.ExpectFreed: .*`+cause, recover()) }()
@@ -108,12 +115,13 @@ func TestWhatCannotBeCheckedIsRefused(t *testing.T) {
 		})
 	}
 	collectortest.ExpectFreed(t, new([16]byte))
-	collectortest.ExpectFreed(t, new(*int))
+	collectortest.ExpectFreed(t, new(struct{ _ *int }))
 }
 
 type texture struct {
 	arc.Object
 	owner *session
+	base  arc.Slot[*texture]
 }
 
 func TestCountedObjectIsFreedAtItsLastRelease(t *testing.T) {

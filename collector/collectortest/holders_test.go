@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/nibs/nibs/collector"
+	"github.com/nibs/nibs/collector/arc"
 	"github.com/nibs/nibs/collector/collectortest"
 	"github.com/nibs/nibs/dispatch"
 	"github.com/nibs/nibs/foundation/maptable"
@@ -169,6 +170,12 @@ var holders = []holder{
 	{"context", func(s *session) func() {
 		return set(&request, context.WithValue(context.Background(), wrapper{}, s))
 	}, []string{"global"}, []string{`\.request`, `context\.valueCtx.*\.val`}},
+	{"counted objects", func(s *session) func() {
+		outer, inner := arc.New[texture](), arc.New[texture]()
+		outer.base.Store(inner)
+		inner.owner = s
+		return set[any](&anything, outer)
+	}, []string{"global"}, []string{`texture \.base\n`, `texture \.owner\n`}},
 	{"interior pointer", func(s *session) func() { return set(&interior, (&bulky{owner: s}).counter()) },
 		[]string{"global"}, []string{`\.interior`, "same allocation", `collectortest_test\.bulky.*\.owner`}},
 }
@@ -182,6 +189,7 @@ const (
 )
 
 func TestHoldersAreNamed(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // hundreds of small GC cycles cost far less on one core
 	for _, h := range holders {
 		t.Run(h.name, func(t *testing.T) {
 			r, s := new(recorder), new(session)

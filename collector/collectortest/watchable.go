@@ -19,6 +19,9 @@ func mustBeWatchable[T any](caller string, p *T) {
 		panic(fmt.Sprintf("%s: the *%v is nil; pass the object while you still have it", caller, t))
 	}
 	handle.MustBeMortal(caller, t)
+	if t.Kind() == reflect.Pointer {
+		panic(fmt.Sprintf("%s: a *%v points to a pointer variable, not to the object; drop the &", caller, t))
+	}
 	if t.Size() < tinySize && hold.PointerFree(t) {
 		panic(fmt.Sprintf("%s: %v is under %d bytes and has no pointers, so it lives as long as the neighbours that the runtime packs it with; watch its owner, or make it larger", caller, t, tinySize))
 	}

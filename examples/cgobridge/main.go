@@ -40,7 +40,7 @@ func onTick(context C.uintptr_t, last C.int) {
 	l, err := get(arc.Handle(context))
 	switch {
 	case errors.Is(err, arc.ErrStaleHandle):
-		fmt.Println("a tick came with a stale handle")
+		fmt.Println("a late tick is safely ignored: its handle is stale")
 	case err != nil:
 		fmt.Println(err)
 	default:

@@ -8,8 +8,8 @@ func Example() {
 	// retained has tick 1
 	// retained has tick 2
 	// retained is deallocated
-	// a tick came with a stale handle
+	// a late tick is safely ignored: its handle is stale
 	// unretained has tick 1
 	// unretained is deallocated
-	// a tick came with a stale handle
+	// a late tick is safely ignored: its handle is stale
 }
