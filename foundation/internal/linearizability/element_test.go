@@ -17,7 +17,8 @@ type kind[T any] struct {
 	make func(name, number int) T
 	read func(T) int
 
-	twins bool // elements of one name are equal; otherwise each needs a new name
+	adopts bool // the collection takes over the caller's share
+	twins  bool // elements of one name are equal; otherwise each needs a new name
 
 	// These are nil where they don't apply.
 	watch      func(T) (freed func() bool) // for weak elements

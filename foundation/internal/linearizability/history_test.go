@@ -66,8 +66,11 @@ type call struct {
 	key        int
 	value, old int
 	outcome
-	spec any // its type is the subject's business
+	spec any  // its type is the subject's business
+	void bool // the call may also have had no effect, whatever it returned
 }
+
+func (c *call) overlaps(other *call) bool { return c.begin < other.end && other.begin < c.end }
 
 type outcome struct {
 	got int
@@ -226,7 +229,7 @@ func linearizable(model porcupine.NondeterministicModel, calls []call) bool {
 func (h *history) check(s subject) {
 	slices.SortFunc(h.calls, byBeginning)
 	for i := 1; i < len(h.calls); i++ {
-		h.witness(overlap, h.calls[i].begin < h.calls[i-1].end)
+		h.witness(overlap, h.calls[i].overlaps(&h.calls[i-1]))
 	}
 	for _, calls := range s.partition(h.calls) {
 		if !linearizable(s.model(h.lives), calls) {

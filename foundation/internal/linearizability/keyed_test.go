@@ -41,6 +41,33 @@ func loadsOrStores(c *call, now entry) (entry, bool) {
 	return next, c.outcome == outcome{next.value, loaded}
 }
 
+func loadsOrComputes(c *call, now entry) (entry, bool) {
+	next, _ := c.orStored(now)
+	return next, c.got == next.value
+}
+
+// voidSupersededLoads marks the one documented exception among the calls on a key:
+// a write during a load wins, and yet the callers may get the loaded value.
+func voidSupersededLoads(calls []call) {
+	for i := range calls {
+		c := &calls[i]
+		if c.method != "LoadOrCompute" {
+			continue
+		}
+		var loaded, written bool
+		for j := range calls {
+			switch other := &calls[j]; {
+			case !c.overlaps(other):
+			case other.method == c.method:
+				loaded = loaded || other.value == c.got
+			case !slices.Contains([]string{"Load", "Use", "All", "Compute to keep"}, other.method):
+				written = true
+			}
+		}
+		c.void = loaded && written
+	}
+}
+
 func inserts(c *call, now entry) (entry, bool) {
 	next, loaded := c.orStored(now)
 	return next, c.ok != loaded
@@ -192,6 +219,9 @@ func (s *keyed[K, V]) partition(calls []call) [][]call {
 			}
 		}
 	}
+	for _, calls := range byName {
+		voidSupersededLoads(calls)
+	}
 	return slices.Collect(maps.Values(byName))
 }
 
@@ -204,6 +234,9 @@ func (s *keyed[K, V]) model(lives lives) porcupine.NondeterministicModel {
 				if next, legal := c.spec.(keySpec)(c, now); legal {
 					after = append(after, next)
 				}
+			}
+			if c.void {
+				after = append(after, now)
 			}
 			keyMay, keyMust := lives.fate(now.key, c)
 			valueMay, valueMust := lives.fate(now.value, c)

@@ -61,6 +61,12 @@ func mapSubject[K, V any](h *history, m *maptable.Table[K, V], keys kind[K], val
 			return outcome{values.read(actual), loaded}
 		}},
 	}
+	if !keys.adopts { // such a table refuses to load
+		methods = append(methods, keyedMethod[K, V]{name: "LoadOrCompute", spec: loadsOrComputes, do: func(k K, v, _ V) outcome {
+			actual, err := m.LoadOrCompute(k, func() (V, error) { sometimesYield(); return v, nil })
+			return values.found(actual, err == nil)
+		}})
+	}
 	return &keyed[K, V]{
 		keys: newSupply(h, keys, keyShelves), values: newSupply(h, values, 2),
 		methods: methods, all: m.All(), put: m.Store, remove: m.Delete, len: m.Len,

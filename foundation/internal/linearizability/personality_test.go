@@ -54,7 +54,7 @@ func personalities(t *testing.T) []personality {
 		personalityOf("struct with equality", byName(pf.ByMethods(pf.Value[record]()), newRecord, record.Number)),
 		personalityOf("copy-in", equal(pf.ByMethods(pf.Value[*object]()).WithCopyIn((*object).clone))),
 		personalityOf("owned", owned),
-		personalityOf("adopted", equal(pf.ByMethods(pf.Value[*object]()).WithOwnership(nil, func(*object) { sometimesYield() }))),
+		personalityOf("adopted", adopted()),
 		personalityOf("weak", weaks),
 		personalityOf("weak with equality", weakly(equal(pf.ByMethods(pf.Weak[object]())))),
 		personalityOf("weak with a constant hash", weakly(equal(pf.Weak[object]().WithEquality(collides, (*object).sameName)))),
@@ -156,6 +156,12 @@ var (
 		watch:     func(n numbered) func() bool { return watch(n.(*object)) },
 	}
 )
+
+func adopted() kind[*object] {
+	k := equal(pf.ByMethods(pf.Value[*object]()).WithOwnership(nil, func(*object) { sometimesYield() }))
+	k.adopts = true
+	return k
+}
 
 type counted struct {
 	arc.Object
