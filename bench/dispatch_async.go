@@ -203,3 +203,23 @@ func drainedTaskBytes(m *meter, open func() executor, size int) {
 		e.stop()
 	}
 }
+
+// slowestAsync times each submission, while a backlog of size tasks builds up.
+func slowestAsync(m *meter, open func() executor, size int) {
+	for m.more() {
+		e, gate, c := open(), make(chan struct{}), newCountdown()
+		e.submit(1, func() { <-gate })
+		task := c.tick
+		m.time(func() int {
+			start, last := time.Now(), time.Duration(0)
+			for range size {
+				e.submit(1, task)
+				now := time.Since(start)
+				m.worst, last = max(m.worst, now-last, 1), now
+			}
+			return size
+		})
+		c.await(size, func() { close(gate) })
+		e.stop()
+	}
+}

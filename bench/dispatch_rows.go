@@ -82,6 +82,7 @@ func init() {
 		timed("semaphore", 1e4, doing(uncontended, semaphores...), noWorse),
 		timed("contended-semaphore", 1e4, doing(contended, semaphores...), noWorse),
 		timed("many-queues", 1e5, doing(manyQueues, serialQueue, smallWorker, actor, serialPond), noWorse),
+		row{name: "dispatch-slowest-async", sizes: []int{1e7}, unit: worstTime, steady: true, contenders: doing(slowestAsync, unbounded...), targets: []target{noWorse}},
 		weighed("idle-queue-bytes", 1e5, doing(idleQueueBytes, unbounded...), under(256, heapBytes)),
 		weighed("waiting-task-bytes", 1e7, doing(waitingTaskBytes, unbounded...), noWorse),
 		weighed("drained-task-bytes", 1e7, doing(drainedTaskBytes, unbounded...), under(0.01, heapBytes)),
