@@ -13,6 +13,11 @@ import (
 // A *Block is a counted object like any other: it can be compared, autoreleased,
 // kept in an [arc.Slot], captured by another block and held weakly. Weak references
 // read nil from its last release; call through one with [arc.LoadRetained].
+//
+// A queue takes no count, so a task that calls a block needs one of its own:
+//
+//	held := b.Copy()
+//	q.Async(func() { defer held.Release(); held.Func()() })
 type Block[F any] struct {
 	arc.Object
 	fn       F
@@ -27,7 +32,7 @@ type Block[F any] struct {
 // those that fn holds weakly.
 func NewBlock[F any](fn F, captures ...arc.Counted) *Block[F] {
 	if t := reflect.TypeFor[F](); t.Kind() != reflect.Func {
-		panic(fmt.Sprintf("blocks: NewBlock is given a %v; give a function", t))
+		panic(fmt.Sprintf("blocks: NewBlock is given a value of type %v; give a function", t))
 	}
 	mustBeGiven("NewBlock", !reflect.ValueOf(fn).IsNil())
 

@@ -135,7 +135,7 @@ func TestBlockMisusePanics(t *testing.T) {
 		"not made by NewBlock":                           func() { new(blocks.Block[func()]).Func() },
 		"Func of a nil Block":                            func() { (*blocks.Block[func()])(nil).Func() },
 		"the function given to NewBlock is nil":          func() { blocks.NewBlock[func()](nil) },
-		"NewBlock is given a string; give a function":    func() { blocks.NewBlock("") },
+		"NewBlock is given a value of type string; give a function":    func() { blocks.NewBlock("") },
 		"Block.Dealloc is called directly; call Release": live.Dealloc,
 	} {
 		_, panicked := outcome(call)

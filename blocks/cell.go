@@ -4,7 +4,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/petermattis/goid"
+	"github.com/nibs/nibs/internal/local"
 )
 
 // A Cell is a variable that closures on different queues can share. It is safe
@@ -45,7 +45,7 @@ func (c *Cell[T]) Store(v T) {
 func (c *Cell[T]) Update(fn func(T) T) T {
 	mustBeGiven("Cell.Update", fn != nil)
 	c.lock()
-	c.updater.Store(goid.Get())
+	c.updater.Store(int64(local.Self()))
 	defer func() {
 		c.updater.Store(0)
 		c.mu.Unlock()
@@ -55,8 +55,11 @@ func (c *Cell[T]) Update(fn func(T) T) T {
 }
 
 func (c *Cell[T]) lock() {
-	if updater := c.updater.Load(); updater != 0 && updater == goid.Get() {
+	if updater := c.updater.Load(); updater != 0 && updater == int64(local.Self()) {
 		panic("blocks: deadlock: the function of Cell.Update used that Cell; use its argument and result instead")
 	}
 	c.mu.Lock()
 }
+
+// This lets a user's package inline the internal helpers that Cell calls.
+var _ *Cell[int]

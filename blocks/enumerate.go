@@ -24,17 +24,13 @@ func (e Enumerator[K, V]) Each(fn func(K, V) (more bool)) {
 
 // First returns the first key and value in e's order that match, and whether there
 // are any. A concurrent search may also test some that come after them.
-func (e Enumerator[K, V]) First(match func(K, V) bool) (key K, value V, ok bool) {
+func (e Enumerator[K, V]) First(match func(K, V) bool) (K, V, bool) {
 	mustBeGiven("First", match != nil)
-	var first element[K, V]
 	if !e.concurrent {
-		for k, v := range e.inOrder {
-			if match(k, v) {
-				return k, v, true
-			}
-		}
-		return first.key, first.value, false
+		return e.walk(match, true)
 	}
+	var first element[K, V]
+	var ok bool
 	var mu sync.Mutex
 	end := newCutoff()
 	e.spread(end, func(position int64, k K, v V) {

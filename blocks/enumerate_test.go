@@ -248,3 +248,8 @@ func TestPanicOnAHelperEndsTheIterator(t *testing.T) {
 		})
 	})
 }
+
+func TestZeroEnumeratorPanics(t *testing.T) {
+	_, panicked := outcome(func() { blocks.Enumerator[int, int]{}.Each(func(int, int) bool { return true }) })
+	assert.Contains(t, panicked, "zero Enumerator")
+}

@@ -5,9 +5,8 @@ import (
 	"runtime"
 	"sync/atomic"
 
-	"github.com/petermattis/goid"
-
 	"github.com/nibs/nibs/dispatch"
+	"github.com/nibs/nibs/internal/local"
 )
 
 // A concurrent enumeration numbers the elements in order, and visits every one
@@ -93,7 +92,7 @@ func (e Enumerator[K, V]) spreadIterator(end *cutoff, visit func(int64, K, V)) {
 			}
 		}
 	}
-	caller, fed := goid.Get(), false
+	caller, fed := local.Self(), false
 	applyConcurrently(crew, func(int) {
 		returned := false
 		defer func() {
@@ -101,7 +100,7 @@ func (e Enumerator[K, V]) spreadIterator(end *cutoff, visit func(int64, K, V)) {
 				end.lower(0)
 			}
 		}()
-		if goid.Get() == caller && !fed {
+		if local.Self() == caller && !fed {
 			fed = true
 			feed()
 		}

@@ -23,8 +23,10 @@
 //
 // # Deadlocks and panics
 //
-// A wait that could never end, such as Sync onto a serial queue from one of its
-// own tasks, panics at once and names the queues.
+// Sync, BarrierSync, Apply and AsyncBounded panic at once, and name the queues, if
+// they would wait for their own caller, as Sync onto a serial queue from one of its
+// tasks would. Other waits are not checked: a task that waits for a [Group], a
+// [WorkItem] or a [Semaphore] hangs if that needs a later task of its serial queue.
 //
 // A panic in a synchronous task reaches the caller. In an asynchronous one it
 // crashes the program, unless the queue has a handler ([WithPanicHandler]). After
@@ -35,5 +37,6 @@
 // Queues, groups, semaphores and work items work under testing/synctest, if one
 // bubble at a time uses them. Widening takes a few milliseconds of the fake
 // clock, which stands still while a task spins or waits for a mutex; there, use
-// [WithWidth]. [Main] and the [Global] queues are not for bubbles.
+// [WithWidth]. [Main] and the [Global] queues are not for bubbles: they
+// seem to work there only while nothing else uses them.
 package dispatch

@@ -20,15 +20,23 @@ const (
 	High                           // as Default, in a queue of its own
 )
 
+// String returns the name of p, such as "background".
+func (p Priority) String() string {
+	if p < Background || p > High {
+		return fmt.Sprintf("Priority(%d)", p)
+	}
+	return [...]string{"background", "low", "default", "high"}[p-Background]
+}
+
 var globals = sync.OnceValue(func() []*Queue {
-	queue := func(label string, baseWidth int32) *Queue {
-		return newQueue(label, global, []Option{{func(q *Queue) { q.baseWidth = baseWidth }}})
+	queue := func(p Priority, baseWidth int32) *Queue {
+		return newQueue("global."+p.String(), global, []Option{{func(q *Queue) { q.baseWidth = baseWidth }}})
 	}
 	return []*Queue{
-		queue("global.background", 1),
-		queue("global.low", max(processors()/2, 1)),
-		queue("global.default", 0),
-		queue("global.high", 0),
+		queue(Background, 1),
+		queue(Low, max(processors()/2, 1)),
+		queue(Default, 0),
+		queue(High, 0),
 	}
 })
 

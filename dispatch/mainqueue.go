@@ -10,9 +10,9 @@ import (
 )
 
 var mainLoop = struct {
-	queue   *Queue
-	wake    chan struct{} // has a token while the queue's worker waits for its turn
-	serving bool          // the main goroutine's alone
+	queue *Queue
+	wake  chan struct{}   // has a token while the queue's worker waits for its turn
+	ctx   context.Context // RunMain's while it runs; the main goroutine's alone
 }{wake: make(chan struct{}, 1)}
 
 func init() {
@@ -38,13 +38,13 @@ func RunMain(ctx context.Context) error {
 	if local.Self() != local.MainGoroutine {
 		panic("dispatch: RunMain is not on the main goroutine; call it from main or TestMain")
 	}
-	if mainLoop.serving {
+	if mainLoop.ctx != nil {
 		panic("dispatch: RunMain is called from a task of the main queue; return from the task instead")
 	}
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
-	mainLoop.serving = true
-	defer func() { mainLoop.serving = false }()
+	mainLoop.ctx = ctx
+	defer func() { mainLoop.ctx = nil }()
 	serveMain(ctx)
 	return ctx.Err()
 }

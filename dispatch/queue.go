@@ -134,6 +134,9 @@ func newQueue(label string, kind kind, options []Option) *Queue {
 // Label returns the label that q was made with.
 func (q *Queue) Label() string { return q.label }
 
+// String returns the label too.
+func (q *Queue) String() string { return q.label }
+
 // Async queues task and returns at once. The backlog is unbounded; see
 // [Queue.AsyncBounded].
 func (q *Queue) Async(task func()) {
@@ -250,7 +253,10 @@ func (q *Queue) Resume() {
 	}
 	q.lock()
 	defer q.unlock()
-	if q.suspended == 0 || q.suspended == 1 && q.inactive {
+	if q.suspended == 1 && q.inactive {
+		panic(fmt.Sprintf("dispatch: Resume of queue %q, which is not suspended but inactive; call Activate", q.label))
+	}
+	if q.suspended == 0 {
 		panic(fmt.Sprintf("dispatch: Resume of queue %q, which is not suspended; call Resume once for each Suspend", q.label))
 	}
 	q.suspended--

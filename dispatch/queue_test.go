@@ -247,6 +247,7 @@ func TestQueueMisuse(t *testing.T) {
 		{"limit 0", func() { _ = q.AsyncBounded(t.Context(), 0, emptyTask) }},
 		{"zero Queue", func() { new(dispatch.Queue).Async(emptyTask) }},
 		{"zero Queue", func() { new(dispatch.Queue).Sync(emptyTask) }},
+		{"inactive", func() { dispatch.NewSerial("q", dispatch.Inactive()).Resume() }},
 		{"no priority 7", func() { dispatch.Global(7) }},
 		{"WithWidth", func() { dispatch.WithWidth(0) }},
 		{"can't have width 2", func() { dispatch.NewSerial("q", dispatch.WithWidth(2)) }},
@@ -286,4 +287,8 @@ func TestSerialBacklogLosesNoTaskWhereverItIsInterrupted(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestQueuesAndPrioritiesPrintTheirNames(t *testing.T) {
+	assert.Equal(t, "global.low high Priority(7)", fmt.Sprint(dispatch.Global(dispatch.Low), dispatch.High, dispatch.Priority(7)))
 }

@@ -14,15 +14,16 @@ import (
 // any barrier. It panics if the caller has q or one of its targets to itself.
 // It can't see every deadlock: from a task of a concurrent target, Sync waits for
 // ever if earlier tasks of q wait for that target's width or behind its barrier.
-func (q *Queue) Sync(task func()) { q.syncQuickly(task, task) }
+func (q *Queue) Sync(task func()) { _ = q.syncQuickly(context.Background(), task, task) }
 
 // SyncHere is [Queue.Sync] that always runs task on the caller's goroutine, and so
 // panics if the targets of q end at [Main]. That lets the compiler keep a closure
 // and its variables on the stack, where Sync moves them to the heap.
-func (q *Queue) SyncHere(task func()) { q.syncQuickly(task, nil) }
+func (q *Queue) SyncHere(task func()) { _ = q.syncQuickly(context.Background(), task, nil) }
 
-// syncQuickly leaves the hold unrecorded if it can. For movable, see sync.
-func (q *Queue) syncQuickly(task, movable func()) {
+// syncQuickly is sync that leaves the hold unrecorded if it can, and then takes
+// no notice of ctx.
+func (q *Queue) syncQuickly(ctx context.Context, task, movable func()) error {
 	if self := local.Self(); task != nil && records.Vacant(self) {
 		if q.direct && q.state.CompareAndSwap(0, int64(self)*onePlace) {
 			defer func() {
@@ -31,21 +32,28 @@ func (q *Queue) syncQuickly(task, movable func()) {
 				}
 			}()
 			task()
-			return
+			return nil
 		}
 		if s := q.sit(self, self); s != nil {
 			defer q.rise(s, self)
 			task()
-			return
+			return nil
 		}
 	}
-	_ = q.sync(context.Background(), "Sync", false, task, movable)
+	return q.sync(ctx, "Sync", false, task, movable)
 }
 
 // SyncContext is [Queue.Sync] that gives up, and returns ctx.Err(), if ctx is
 // done before task starts.
 func (q *Queue) SyncContext(ctx context.Context, task func()) error {
-	return q.sync(ctx, "Sync", false, task, task)
+	return q.syncContext(ctx, task, task)
+}
+
+func (q *Queue) syncContext(ctx context.Context, task, movable func()) error {
+	if ctx.Err() != nil { // misuse still panics
+		return q.sync(ctx, "Sync", false, task, movable)
+	}
+	return q.syncQuickly(ctx, task, movable)
 }
 
 // BarrierSync is [Queue.Sync] for a task that runs alone, as in
@@ -68,7 +76,16 @@ func SyncValueContext[T any](ctx context.Context, q *Queue, task func() (T, erro
 	if task == nil {
 		panic(nilTask)
 	}
-	if waitErr := q.SyncContext(ctx, func() { value, err = task() }); waitErr != nil {
+	var waitErr error
+	if q.onMain {
+		var moved T // only these go to the heap
+		var movedErr error
+		waitErr = q.SyncContext(ctx, func() { moved, movedErr = task() })
+		value, err = moved, movedErr
+	} else {
+		waitErr = q.syncContext(ctx, func() { value, err = task() }, nil)
+	}
+	if waitErr != nil {
 		return value, waitErr
 	}
 	return value, err

@@ -66,7 +66,7 @@ func (q *Queue) work() {
 			} else {
 				extras.run(task)
 			}
-			if borrowed && (ran == turnLength || q.onMain || q.target.wantedBack()) {
+			if borrowed && (ran == turnLength || q.onMain && mainLoop.ctx.Err() != nil || q.target.wantedBack()) {
 				return
 			}
 		}

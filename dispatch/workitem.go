@@ -52,7 +52,7 @@ func (q *Queue) After(delay time.Duration, task func()) *WorkItem {
 // [Queue.After], this run replaces the delayed one.
 func (w *WorkItem) Run() {
 	if !w.run(nil) {
-		panic("dispatch: Run of a WorkItem that has no task left: one that is waited for, observed or made by After runs once; make another with NewWorkItem")
+		panic("dispatch: Run of a WorkItem that has no task left: one that is waited for, observed or made by After runs once, and a zero one never; make another with NewWorkItem")
 	}
 }
 
@@ -98,7 +98,8 @@ func (w *WorkItem) complete() {
 }
 
 // Cancel skips the runs that have not begun, and lets go of the task at once. The
-// item still completes when its turn comes, or now if its delay has not passed.
+// item still completes when its turn comes, or now if its delay has not passed. So
+// one that is never submitted never completes.
 func (w *WorkItem) Cancel() {
 	w.mu.Lock()
 	defer w.mu.Unlock()

@@ -26,9 +26,8 @@ type clock struct {
 
 // An alarm is a timer's entry in its clock, under the clock's lock.
 type alarm struct {
-	due    instant
-	listed instant // what the heap is ordered by: postponing leaves it until it comes
-	place  int     // its index in the heap plus one, or 0
+	due   instant
+	place int // its index in the heap plus one, or 0
 }
 
 var (
@@ -58,20 +57,12 @@ func (c *clock) set(t *Timer, due instant) {
 	switch waits := t.alarm.place > 0; {
 	case waits && due == never:
 		heap.Remove(&c.waiting, t.alarm.place-1)
-	case waits && due >= t.alarm.listed:
-		return
 	case waits:
-		c.relist(t)
+		heap.Fix(&c.waiting, t.alarm.place-1)
 	case due != never:
-		t.alarm.listed = due
 		heap.Push(&c.waiting, t)
 	}
 	c.setWaker()
-}
-
-func (c *clock) relist(t *Timer) {
-	t.alarm.listed = t.alarm.due
-	heap.Fix(&c.waiting, t.alarm.place-1)
 }
 
 // setWaker leaves a waker that is too early alone: it will find nothing due.
@@ -84,10 +75,10 @@ func (c *clock) setWaker() {
 		}
 		c.waker, c.waiting = nil, nil
 	case c.waker == nil:
-		c.wakeAt = c.waiting[0].alarm.listed
+		c.wakeAt = c.waiting[0].alarm.due
 		c.waker = time.AfterFunc(c.wakeAt.fromNow(), c.ringDue)
-	case c.waiting[0].alarm.listed < c.wakeAt:
-		c.wakeAt = c.waiting[0].alarm.listed
+	case c.waiting[0].alarm.due < c.wakeAt:
+		c.wakeAt = c.waiting[0].alarm.due
 		c.waker.Reset(c.wakeAt.fromNow())
 	}
 }
@@ -102,12 +93,8 @@ func (c *clock) ringDue() {
 	var batch [64]*Timer
 	for {
 		at, due := now(), batch[:0]
-		for len(due) < len(batch) && len(c.waiting) > 0 && c.waiting[0].alarm.listed <= at {
-			if t := c.waiting[0]; t.alarm.listed < t.alarm.due {
-				c.relist(t)
-			} else {
-				due = append(due, heap.Pop(&c.waiting).(*Timer))
-			}
+		for len(due) < len(batch) && len(c.waiting) > 0 && c.waiting[0].alarm.due <= at {
+			due = append(due, heap.Pop(&c.waiting).(*Timer))
 		}
 		if len(due) == 0 {
 			break
@@ -122,11 +109,11 @@ func (c *clock) ringDue() {
 	c.setWaker()
 }
 
-// A timerHeap has the timer that is listed first at its top.
+// A timerHeap has the timer that is due first at its top.
 type timerHeap []*Timer
 
 func (h timerHeap) Len() int           { return len(h) }
-func (h timerHeap) Less(i, j int) bool { return h[i].alarm.listed < h[j].alarm.listed }
+func (h timerHeap) Less(i, j int) bool { return h[i].alarm.due < h[j].alarm.due }
 
 func (h timerHeap) Swap(i, j int) {
 	h[i], h[j] = h[j], h[i]

@@ -54,7 +54,8 @@ func NewOr[T Integer](q *dispatch.Queue, handler func(bits T), options ...Option
 }
 
 // NewReplace returns an inactive source that calls handler on q with the latest
-// value merged.
+// value merged, unless that is the zero value. For a state that can be false, 0 or
+// "", merge a pointer to it.
 func NewReplace[T comparable](q *dispatch.Queue, handler func(latest T), options ...Option) *Data[T] {
 	d := new(Data[T])
 	d.init(q, replacing[T]{}, handler, options)

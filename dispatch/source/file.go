@@ -31,6 +31,9 @@ func (op FileOp) String() string {
 	return strings.Join(names, "|")
 }
 
+// MarshalText returns what [FileOp.String] does, for logs and JSON.
+func (op FileOp) MarshalText() ([]byte, error) { return []byte(op.String()), nil }
+
 // FileChanges is what has happened since the last call of a handler, which may
 // keep it.
 type FileChanges struct {

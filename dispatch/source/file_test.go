@@ -3,6 +3,8 @@
 package source
 
 import (
+	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -12,8 +14,10 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
+	"github.com/fsnotify/fsnotify"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
@@ -288,4 +292,45 @@ func TestFileSourceLeavesNothingBehind(t *testing.T) {
 	l.Cancel()
 	<-l.Done()
 	assert.Zero(t, instances())
+}
+
+// unwatchedKind returns a file kind whose source is active, but has no watcher.
+func unwatchedKind(t *testing.T, path string) (*fileKind, *fileLog) {
+	l := &fileLog{t: t, calls: make(chan fileCall, 16)}
+	l.Source = newSource(dispatch.NewSerial("files"), defaults[FileChanges]{}, func(c FileChanges, err error) { l.calls <- fileCall{c, err} }, nil)
+	l.Activate()
+	return &fileKind{source: l.Source, path: path}, l
+}
+
+func TestFileWatchThatFailsOnTheRouteIsReported(t *testing.T) {
+	k, l := unwatchedKind(t, t.TempDir())
+	w, err := openFileWatcher(k)
+	require.NoError(t, err)
+	w.close() // so that every watch fails
+	_, err = w.watchRoute()
+	require.NoError(t, err)
+	call := l.next()
+	assert.ErrorIs(t, call.err, fsnotify.ErrClosed)
+	assert.True(t, call.Incomplete)
+}
+
+func TestFileThatReturnsUnheardAndGoesAgainIsMissed(t *testing.T) {
+	fileSetup(t, "a")
+	synctest.Test(t, func(t *testing.T) {
+		k, l := unwatchedKind(t, "a")
+		w := &fileWatcher{kind: k, notify: new(fsnotify.Watcher), path: "a", absence: time.NewTimer(0)}
+		ctx, stop := context.WithCancel(t.Context())
+		defer stop()
+		go w.run(ctx)
+		synctest.Wait()
+		require.Empty(t, l.calls)
+		require.NoError(t, os.Remove("a"))
+		assert.ErrorIs(t, l.next().err, fs.ErrNotExist)
+	})
+}
+
+func TestFileOpIsTextInJSON(t *testing.T) {
+	text, err := json.Marshal(FileCreated | FileWritten)
+	require.NoError(t, err)
+	assert.Equal(t, `"created|written"`, string(text))
 }

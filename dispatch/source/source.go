@@ -140,7 +140,8 @@ func (s *Source[E]) Resume() {
 
 // Cancel stops s for good, and lets go of its handler and its pending events.
 // It does not wait for a call that has begun; [Source.Done] tells when that is
-// over. Further calls do nothing.
+// over. Further calls do nothing. A source that was never activated is not done
+// until it is, so to close one in any state call Cancel and then Activate.
 func (s *Source[E]) Cancel() { s.cancel(nil) }
 
 func (s *Source[E]) cancel(cause error) {

@@ -13,7 +13,8 @@ const Forever time.Duration = math.MaxInt64
 
 // A Timer is a source of ticks. Its event is the number of ticks since the
 // handler's last call, so those that it was too busy or suspended for are
-// counted, not lost. It has no goroutine while it waits.
+// counted, not lost. It has no goroutine while it waits. For Activate, Cancel and
+// the rest of its life, see [Source].
 type Timer struct {
 	defaults[uint64]
 	Source[uint64]
@@ -27,12 +28,13 @@ type Timer struct {
 	next     instant       // the first tick that has not been collected
 	interval time.Duration // 0 for one shot
 	leeway   time.Duration
+	armed    instant // the clock will ring no later than this
 }
 
 // NewTimer returns an inactive timer that calls handler on q. It does not tick
 // until it has been both set and activated, in either order.
 func NewTimer(q *dispatch.Queue, handler func(ticks uint64), options ...Option) *Timer {
-	t := &Timer{next: never}
+	t := &Timer{next: never, armed: never}
 	t.init(q, t, handler, options)
 	t.clock = clockOf(q)
 	return t
@@ -56,29 +58,35 @@ func (t *Timer) Set(delay, interval, leeway time.Duration) {
 	}
 	next := now().add(max(delay, 0))
 	t.mu.Lock()
-	defer t.mu.Unlock()
 	t.next, t.interval, t.leeway = next, interval, leeway
 	t.state &^= eventPending
 	t.arm()
+	t.mu.Unlock()
 }
 
 // Reset makes t tick once, after delay, in place of whatever it was set to.
-// Calling it for each of a burst of events debounces them.
+// Calling it for each of a burst of events debounces them. Unlike
+// [time.Ticker.Reset], it ends any repetition; to keep that, use [Timer.Set].
 func (t *Timer) Reset(delay time.Duration) { t.Set(delay, 0, 0) }
 
-// arm tells the clock of the next tick. The caller holds mu.
+// arm tells the clock of the next tick. A tick that is merely put off can wait
+// until the clock rings for the earlier one. The caller holds mu.
 func (t *Timer) arm() {
-	if t.has(activated) && !t.has(cancelled) {
-		t.clock.set(t, t.next.roundUp(t.leeway))
+	due := t.next.roundUp(t.leeway)
+	if (due < t.armed || due == never) && t.has(activated) && !t.has(cancelled) {
+		t.armed = due
+		t.clock.set(t, due)
 	}
 }
 
-// ring is the clock's call, which may have crossed with a Set.
+// ring is the clock's call, which may be for a time set earlier.
 func (t *Timer) ring(at instant) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.next <= at {
+	if t.armed = never; t.next <= at {
 		t.postLocked(0)
+	} else {
+		t.arm()
 	}
 }
 

@@ -3,9 +3,10 @@
 //
 // Usage:
 //
-//	go run ./examples/duplicates dir...
+//	go run ./examples/duplicates path...
 //
-// Empty files, special files and symbolic links are passed over, though a dir may
+// A path is a directory or a file.
+// Empty files, special files and symbolic links are passed over, though a path may
 // itself be a link. Hard links take no extra space, so they count as one file,
 // under the first name found. What can't be read is reported and skipped. Names
 // that are not plain text are printed as Go strings.
@@ -24,7 +25,9 @@ import (
 )
 
 func main() {
-	flag.Usage = func() { fmt.Fprintln(os.Stderr, "usage: duplicates dir...") }
+	flag.Usage = func() {
+		fmt.Fprintln(os.Stderr, "usage: duplicates path...\nLists the files with the same content among these files and directories. Changes nothing.")
+	}
 	flag.Parse()
 	if flag.NArg() == 0 {
 		flag.Usage()
@@ -36,13 +39,13 @@ func main() {
 	}
 }
 
-func run(dirs []string, stdout, stderr io.Writer) error {
+func run(roots []string, stdout, stderr io.Writer) error {
 	skipped := 0
 	skip := func(err error) {
 		skipped++
 		fmt.Fprintln(stderr, "duplicates: skipped:", printable(err.Error()))
 	}
-	bySize, err := scan(dirs, skip)
+	bySize, err := scan(roots, skip)
 	if err != nil {
 		return err
 	}

@@ -104,7 +104,7 @@ func TestExitStatus(t *testing.T) {
 	}{
 		{[]string{"."}, 0, "Sets of duplicates: 0."},
 		{[]string{".", "missing"}, 1, "missing"},
-		{[]string{"file"}, 1, "file is not a directory"},
+		{[]string{"file"}, 0, "Sets of duplicates: 0."},
 		{nil, 2, "usage:"},
 	} {
 		cmd := exec.Command(program, c.args...)

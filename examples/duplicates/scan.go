@@ -1,20 +1,19 @@
 package main
 
 import (
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 )
 
-// scan returns the paths of the regular files under dirs by size, one path for
-// each file however many links or dirs lead to it.
-func scan(dirs []string, skip func(error)) (map[int64][]string, error) {
+// scan returns the paths of the regular files at or under roots by size, one path for
+// each file however many links or roots lead to it.
+func scan(roots []string, skip func(error)) (map[int64][]string, error) {
 	bySize := map[int64][]string{}
 	seen := fileSet{}
-	for _, dir := range dirs {
-		root, err := resolve(dir)
+	for _, given := range roots {
+		root, err := filepath.EvalSymlinks(given) // as WalkDir won't
 		if err != nil {
 			return nil, err
 		}
@@ -36,18 +35,6 @@ func scan(dirs []string, skip func(error)) (map[int64][]string, error) {
 		}
 	}
 	return bySize, nil
-}
-
-// resolve follows the links in dir, as WalkDir won't.
-func resolve(dir string) (string, error) {
-	info, err := os.Stat(dir)
-	if err != nil {
-		return "", err
-	}
-	if !info.IsDir() {
-		return "", fmt.Errorf("%s is not a directory", dir)
-	}
-	return filepath.EvalSymlinks(dir)
 }
 
 // A fileSet holds files by identity. Package os can only compare identities, so it

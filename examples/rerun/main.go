@@ -43,14 +43,33 @@ func main() {
 		flag.PrintDefaults()
 	}
 	flag.Parse()
-	if flag.NArg() < 2 || *quiet < 0 {
+	command, err := commandOf(flag.Args())
+	if *quiet < 0 {
+		err = fmt.Errorf("-quiet %v is negative", *quiet)
+	}
+	if err != nil {
+		log.Print(err)
 		flag.Usage()
 		os.Exit(2)
 	}
 	interrupted, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	if err := watch(interrupted, flag.Arg(0), flag.Args()[1:], *quiet); interrupted.Err() == nil {
+	if err := watch(interrupted, flag.Arg(0), command, *quiet); interrupted.Err() == nil {
 		log.Fatal(err)
+	}
+}
+
+// commandOf returns what follows the directory.
+func commandOf(args []string) ([]string, error) {
+	switch command := args[min(len(args), 1):]; {
+	case len(command) > 1 && command[0] == "--":
+		return command[1:], nil
+	case len(command) == 0 || command[0] == "--":
+		return nil, errors.New("give a directory and a command")
+	case strings.HasPrefix(command[0], "-"):
+		return nil, fmt.Errorf("put %s before the directory", command[0])
+	default:
+		return command, nil
 	}
 }
 

@@ -98,6 +98,9 @@ func TestBadArguments(t *testing.T) {
 		status  int
 	}{
 		{[]string{dir}, "usage:", 2},
+		{[]string{dir, "-quiet", "1s", "echo"}, "put -quiet before the directory", 2},
+		{[]string{"-quiet", "-1s", dir, "echo"}, "negative", 2},
+		{[]string{dir, "--", "no-such-command"}, `"no-such-command": executable file not found`, 1},
 		{[]string{dir + "/missing", "echo"}, "missing: no such file or directory", 1},
 		{[]string{dir, "no-such-command"}, `"no-such-command": executable file not found`, 1},
 	} {
