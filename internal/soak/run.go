@@ -51,7 +51,7 @@ type run struct {
 
 const checkpointEvery = 10 * time.Second
 
-// soak makes a whole run, and leaves the runtime's settings as it found them.
+// soak makes a whole run.
 func soak(s settings, progress, summary io.Writer) error {
 	dir, err := os.MkdirTemp("", "soak")
 	if err != nil {
@@ -61,8 +61,7 @@ func soak(s settings, progress, summary io.Writer) error {
 	defer debug.SetGCPercent(debug.SetGCPercent(1))
 	defer debug.SetMemoryLimit(debug.SetMemoryLimit(s.limitMiB << 20))
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
-	collector.SetPanicHandler(absorb)
-	defer collector.SetPanicHandler(nil)
+	collector.SetPanicHandler(absorb) // for good, since a failure leaves hooks running
 	faultSeed.Store(s.seed)
 
 	r := &run{
