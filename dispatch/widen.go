@@ -156,6 +156,7 @@ func (w *widener) beginTrial(ended int64) { w.began, w.endedBefore = time.Now(),
 func (w *widener) blocked(endedNow int64, workers, busy int) bool {
 	elapsed, ended := time.Since(w.began), int(endedNow-w.endedBefore)
 	quick := time.Duration(ended)*quickTask >= time.Duration(workers)*elapsed
+	rate := float64(ended) / max(elapsed, tick).Seconds()
 	if w.idleTicks++; busy > 0 {
 		w.idleTicks = 0
 	}
@@ -163,6 +164,9 @@ func (w *widener) blocked(endedNow int64, workers, busy int) bool {
 	case w.idleTicks > 1 || w.idleTicks == 1 && !quick:
 		return true // nobody computes, or holds a mutex to compute
 	case quick:
+		// On a busy machine some trials of quick tasks are slow. Measured only
+		// against each other, they would seem to gain from every widening.
+		w.bestRate, w.slumps = max(w.bestRate, rate), 0
 		w.beginTrial(endedNow)
 		return false
 	case ended <= 0:
@@ -173,7 +177,6 @@ func (w *widener) blocked(endedNow int64, workers, busy int) bool {
 
 	// Slow tasks, and something runs: sleepers beside other work, or a fight over
 	// a mutex. Widen for as long as that raises the rate.
-	rate := float64(ended) / elapsed.Seconds()
 	w.beginTrial(endedNow)
 	if w.slumps++; rate > w.bestRate/8 {
 		w.slumps = 0

@@ -2,6 +2,7 @@ package dispatch
 
 import (
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -24,5 +25,30 @@ func TestWidenerJudgesAStall(t *testing.T) {
 	} {
 		w := widener{busyAtStall: c.busyAtStall}
 		assert.Equal(t, c.widen, w.stalled(c.elapsed, c.workers, c.busy), name)
+	}
+}
+
+func TestWidenerJudgesTrials(t *testing.T) {
+	type trial struct {
+		workers, ended, busy int // over a stretch of patience
+		widen                bool
+	}
+	for name, trials := range map[string][]trial{
+		"nothing runs":                          {{2, 4, 0, true}},
+		"quick tasks, seen between two of them": {{2, 2000, 0, false}, {2, 2000, 1, false}},
+		"sleepers gain from each widening":      {{2, 4, 1, true}, {4, 8, 1, true}, {8, 16, 1, true}},
+		"a mutex doesn't":                       {{2, 20, 1, true}, {4, 21, 1, false}, {4, 25, 1, false}},
+		"quick tasks on a busy machine":         {{2, 2000, 1, false}, {2, 70, 1, false}, {2, 60, 1, false}, {2, 2000, 1, false}, {2, 70, 1, false}},
+		"quick tasks give way to sleepers":      {{2, 2000, 1, false}, {2, 4, 1, false}, {2, 4, 1, false}, {2, 4, 1, true}},
+		"no task ends":                          {{2, 0, 1, true}},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			var w widener
+			for i, trial := range trials {
+				w.beginTrial(0)
+				time.Sleep(patience)
+				assert.Equal(t, trial.widen, w.blocked(int64(trial.ended), trial.workers, trial.busy), "%s: trial %d", name, i)
+			}
+		})
 	}
 }
