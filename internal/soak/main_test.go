@@ -1,6 +1,7 @@
 package main
 
 import (
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -10,6 +11,9 @@ import (
 )
 
 func TestOneSecond(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("the soak needs descriptor sources, which Windows lacks")
+	}
 	s := defaults
 	s.total = time.Second
 	var summary strings.Builder
