@@ -71,8 +71,7 @@ func (s *Server) Close(session *Session) { delete(s.sessions, session) }
 
 func TestCloseForgetsSession(t *testing.T) {
 	server := new(Server)
-	t.Cleanup(func() { runtime.KeepAlive(server) }) // cleanups run last to first
 	session := server.Open("ada")
-	collectortest.ExpectFreed(t, session)
+	collectortest.ExpectFreed(t, session, server) // while server lives on
 	server.Close(session)
 }
