@@ -81,10 +81,14 @@ func deleteAll(c wholeCache, objects []*object) {
 }
 
 // worstLookup finds the slowest call among those that fill a cache and then evict.
-func worstLookup(newCache func(limit int) objectCache) func(*meter, int) {
+func worstLookup(newCache func(limit, capacity int) objectCache, presized bool) func(*meter, int) {
 	return func(m *meter, size int) {
+		capacity := 0
+		if presized {
+			capacity = size
+		}
 		m.repeat(func() int {
-			get := newCache(size)
+			get := newCache(size, capacity)
 			for key := range size + size/10 {
 				start := time.Now()
 				get(key)

@@ -11,8 +11,8 @@ import (
 // An objectCache returns the object for a key, making one if it has none.
 type objectCache func(key int) *object
 
-func newNibsCache(limit int) objectCache {
-	c := cache.New[int, object](limit)
+func newNibsCache(limit, capacity int) objectCache {
+	c := cache.New(limit, cache.WithCapacity[int, object](capacity))
 	return func(key int) *object {
 		value, _ := c.LoadOrCompute(key, func() (*object, error) { return newObject(key), nil })
 		return value
@@ -20,15 +20,15 @@ func newNibsCache(limit int) objectCache {
 }
 
 // newOtterCache has no weak tier, so it does less than the others.
-func newOtterCache(limit int) objectCache {
-	return otterBefore(limit, newObject)
+func newOtterCache(limit, capacity int) objectCache {
+	return otterBefore(limit, capacity, newObject)
 }
 
 // newTieredCache looks among weak pointers before it makes an object. Otter's
 // lock on the key makes that safe, as long as nothing is deleted or overwritten.
-func newTieredCache(limit int) objectCache {
+func newTieredCache(limit, capacity int) objectCache {
 	inUse := newXsyncWeakValues().(*xsyncWeakValues)
-	return otterBefore(limit, func(key int) *object {
+	return otterBefore(limit, capacity, func(key int) *object {
 		_, value := inUse.loadEach([]int{key})
 		if value == nil {
 			value = newObject(key)
@@ -38,8 +38,8 @@ func newTieredCache(limit int) objectCache {
 	})
 }
 
-func otterBefore(limit int, load func(key int) *object) objectCache {
-	c := otter.Must(&otter.Options[int, *object]{MaximumSize: limit})
+func otterBefore(limit, capacity int, load func(key int) *object) objectCache {
+	c := otter.Must(&otter.Options[int, *object]{MaximumSize: limit, InitialCapacity: capacity})
 	return func(key int) *object {
 		value, _ := c.ComputeIfAbsent(key, func() (*object, bool) { return load(key), false })
 		return value
@@ -48,9 +48,9 @@ func otterBefore(limit int, load func(key int) *object) objectCache {
 
 // caching times lookups, in a full cache, of the keys that order gives.
 func caching(order func(size int) (next func() int)) []contender {
-	timed := func(newCache func(limit int) objectCache) func(*meter, int) {
+	timed := func(newCache func(limit, capacity int) objectCache) func(*meter, int) {
 		return func(m *meter, size int) {
-			get, next := newCache(size), order(size)
+			get, next := newCache(size, 0), order(size)
 			for key := range size {
 				get(key)
 			}
@@ -102,8 +102,12 @@ func init() {
 	add("delete", refilling(deleteAll))
 	add("clear", refilling(func(c wholeCache, _ []*object) { c.Clear() }))
 	add("shed", refilling(func(c wholeCache, _ []*object) { c.Shed(0.5) }))
-	widerRows = append(widerRows, row{
-		name: "cache-worst-lookup", sizes: []int{1e6}, unit: worstTime, steady: true, targets: []target{timesExpert(1)},
-		contenders: []contender{{"nibs", ours, worstLookup(newNibsCache)}, {"tiered", expert, worstLookup(newTieredCache)}},
-	})
+	worst := func(name string, presized bool) {
+		widerRows = append(widerRows, row{
+			name: "cache-worst-" + name, sizes: []int{1e6}, unit: worstTime, steady: true, targets: []target{timesExpert(1)},
+			contenders: []contender{{"nibs", ours, worstLookup(newNibsCache, presized)}, {"tiered", expert, worstLookup(newTieredCache, presized)}},
+		})
+	}
+	worst("growing", false)
+	worst("presized", true)
 }

@@ -23,6 +23,7 @@ import (
 type Cache[K comparable, V any] struct {
 	index    table.Table[K, *V]       // the truth, with weak values
 	kept     *otter.Cache[K, *pin[V]] // follows the index: see kept.go
+	pins     table.Table[K, *pin[V]]  // mirrors kept, for hits
 	writers  atomic.Int32             // calls during which kept may contradict the index
 	self     *Cache[K, V]
 	epochs   epochs
@@ -44,7 +45,9 @@ func New[K comparable, V any](limit int, options ...Option[K, V]) *Cache[K, V] {
 	}
 	c := &Cache[K, V]{cost: func(K, *V) int { return 1 }}
 	c.self = c
+	var capacity int
 	for _, option := range options {
+		capacity = max(capacity, option.capacity)
 		if option.cost != nil {
 			c.cost = option.cost
 		}
@@ -53,9 +56,10 @@ func New[K comparable, V any](limit int, options ...Option[K, V]) *Cache[K, V] {
 		}
 	}
 	c.index.Init(table.Config[K, *V]{Name: "cache", Keys: hold.Strong[K](), Values: hold.Weakly[*V]("cache.New")})
+	c.pins.Init(table.Config[K, *pin[V]]{Name: "cache", Keys: hold.Strong[K](), Values: hold.Strong[*pin[V]](), Unlisted: true})
 	c.count = header.CountOffsetOf(reflect.TypeFor[V]())
 	c.limit.Store(int64(limit))
-	c.kept = c.newKept()
+	c.kept = c.newKept(capacity)
 	return c
 }
 
@@ -71,11 +75,11 @@ func (c *Cache[K, V]) Load(key K) (value *V, ok bool) {
 	c.mustBeMade()
 	agreed := c.writers.Load() == 0
 	var pinned *V
-	if entry, ok := c.kept.GetEntryQuietly(key); ok {
-		if entry.Value.hits.worthTelling(&c.epochs) {
+	if p, ok := c.pins.Load(key); ok {
+		if p.hits.worthTelling(&c.epochs) {
 			c.kept.GetIfPresent(key)
 		}
-		if pinned = entry.Value.value.Load(); pinned != nil && agreed && !c.count.Hides(unsafe.Pointer(pinned)) {
+		if pinned = p.value.Load(); pinned != nil && agreed && !c.count.Hides(unsafe.Pointer(pinned)) {
 			return pinned, true
 		}
 	}

@@ -55,7 +55,7 @@ func logging(log *[]string) cache.Option[int, item] {
 }
 
 func TestLimits(t *testing.T) {
-	c := cache.New[int, item](0)
+	c := cache.New(0, cache.WithCapacity[int, item](500))
 	fill(c, 0, 1000)
 	assert.Len(t, survivors(c), 1000, "0 is no limit")
 	c.SetLimit(1000)
@@ -297,6 +297,7 @@ func TestMisusePanicsWithCauseAndMend(t *testing.T) {
 		"interface type": func() { cache.New[int, any](1) },
 		"is zero":        func() { new(items).Load(1) },
 		"a copy":         func() { copied := *cache.New[int, item](1); copied.Delete(1) },
+		"-3 is negative": func() { cache.WithCapacity[int, item](-3) },
 		"NaN":            func() { c.Shed(math.NaN()) },
 		"1.5":            func() { c.Shed(1.5) },
 		"value is nil":   func() { c.Store(1, nil) },

@@ -1,6 +1,9 @@
 package cache
 
 import (
+	"maps"
+	"math/rand/v2"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -23,4 +26,23 @@ func TestOnlyTheFirstHitsOfAnEpochWrite(t *testing.T) {
 		assert.InDelta(t, 100, sampled, 80)
 		e.noteAdmission(func() int { return 1 })
 	}
+}
+
+func TestPinsMirrorWhatIsKept(t *testing.T) {
+	c := New[int, string](10)
+	var writers sync.WaitGroup
+	for seed := range uint64(4) {
+		writers.Go(func() {
+			random := rand.New(rand.NewPCG(seed, 0))
+			for range 3000 {
+				c.Store(random.IntN(30), new("value"))
+				c.Load(random.IntN(30))
+				c.Delete(random.IntN(90))
+			}
+		})
+	}
+	writers.Wait()
+	assert.True(t, maps.Equal(maps.Collect(c.kept.All()), maps.Collect(c.pins.All)))
+	c.Shed(1)
+	assert.Zero(t, c.pins.Len())
 }

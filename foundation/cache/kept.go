@@ -18,7 +18,8 @@ import (
 //   - Both happen within write. While no write is under way, all that is kept
 //     is in the index, and a hit need not look there.
 //
-// Otter calls us under its locks, so releases are only noted there.
+// Otter calls us under its lock on the key. There pins is kept in step, so that a
+// hit need not ask otter, and releases are only noted.
 
 // A pin keeps an object alive until it is emptied. Otter's buffers can hold a
 // removed entry until some later call, so they must not hold the object itself.
@@ -31,12 +32,12 @@ type pin[V any] struct {
 // unlimited is a maximum that leaves room for otter's signed arithmetic.
 const unlimited = 1 << 62
 
-func (c *Cache[K, V]) newKept() *otter.Cache[K, *pin[V]] {
+func (c *Cache[K, V]) newKept(capacity int) *otter.Cache[K, *pin[V]] {
 	return otter.Must(&otter.Options[K, *pin[V]]{
 		MaximumWeight: c.maximum(),
 		Weigher:       func(_ K, p *pin[V]) uint32 { return p.weight },
 		// With none, otter ignores hits until it is half full, and Shed would be blind.
-		InitialCapacity:  16,
+		InitialCapacity:  max(capacity, 16),
 		OnAtomicDeletion: func(e otter.DeletionEvent[K, *pin[V]]) { c.release(e.Key, e.Value, Evicted) },
 		Executor:         func(maintain func()) { maintain() },
 		Logger:           &otter.NoopLogger{},
@@ -116,6 +117,7 @@ func (c *Cache[K, V]) reconcile(key K, offered *V, cost int, ifAbsent Cause) {
 		}
 		p := &pin[V]{weight: uint32(min(uint64(cost), math.MaxUint32))}
 		p.value.Store(offered)
+		c.pins.Store(key, p)
 		return p, otter.WriteOp
 	})
 }
@@ -123,6 +125,7 @@ func (c *Cache[K, V]) reconcile(key K, offered *V, cost int, ifAbsent Cause) {
 // release empties p, and notes that for the hooks unless it was empty.
 func (c *Cache[K, V]) release(key K, p *pin[V], cause Cause) {
 	if value := p.value.Swap(nil); value != nil {
+		c.pins.CompareAndDelete(key, p)
 		c.releases.note(release[K, V]{key, value, cause})
 	}
 }

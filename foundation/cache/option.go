@@ -4,8 +4,19 @@ import "fmt"
 
 // An Option adjusts a new [Cache].
 type Option[K comparable, V any] struct {
-	cost func(K, *V) int
-	hook func(K, *V, Cause)
+	cost     func(K, *V) int
+	hook     func(K, *V, Cause)
+	capacity int
+}
+
+// WithCapacity makes room at once for keeping n objects, at some 40 bytes each.
+// Without it the record of what is kept doubles as it fills, and writers wait for
+// that: at a million objects, for tens of milliseconds.
+func WithCapacity[K comparable, V any](n int) Option[K, V] {
+	if n < 0 {
+		panic(fmt.Sprintf("cache.WithCapacity: %d is negative; give zero or more", n))
+	}
+	return Option[K, V]{capacity: n}
 }
 
 // WithCost makes the limit one on the sum of cost, in a unit of your choice,
