@@ -18,6 +18,18 @@ type list struct {
 	live  int // guarded by registry.mu
 }
 
+// listOf makes its list in one allocation, since most never get a second item.
+func listOf(r *registration) *list {
+	l := &struct {
+		list
+		slice []*registration
+		array [1]*registration
+	}{array: [1]*registration{r}}
+	l.slice, l.live = l.array[:], 1
+	l.items.Store(&l.slice)
+	return &l.list
+}
+
 func (l *list) load() []*registration {
 	if items := l.items.Load(); items != nil {
 		return *items
@@ -72,12 +84,11 @@ func (x index) load(key uint64) []*registration {
 }
 
 func (x index) add(key uint64, r *registration) {
-	l, ok := x.lists.Load(key)
-	if !ok {
-		l = new(list)
-		x.lists.Store(key, l)
+	if l, ok := x.lists.Load(key); ok {
+		l.add(r)
+	} else {
+		x.lists.Store(key, listOf(r))
 	}
-	l.add(r)
 }
 
 func (x index) noteRemoval(key uint64) {

@@ -29,28 +29,19 @@ func outOfRange(i, length int) string {
 func (a *Array[T]) Len() int { return a.store.Len() }
 
 // At returns the element at index i, or nil if that has died.
-func (a *Array[T]) At(i int) T {
-	cell, n := a.store.read(i)
-	if uint(i) >= uint(n) {
-		panic(outOfRange(i, n))
-	}
-	return a.get(cell)
-}
+func (a *Array[T]) At(i int) T { return a.get(a.store.read(i)) }
 
 // Use calls fn with what [Array.At] would return. An owned element is not
 // relinquished while fn runs.
 func (a *Array[T]) Use(i int, fn func(T)) {
-	for {
-		cell, n := a.store.read(i)
-		if uint(i) >= uint(n) {
-			panic(outOfRange(i, n))
+	cell := a.store.read(i)
+	if a.store.kind == hold.Owned {
+		for !a.store.pin(cell) {
+			cell = a.store.read(i)
 		}
-		if a.store.pin(cell) {
-			defer a.store.kind.Unpin(cell)
-			fn(a.get(cell))
-			return
-		}
+		defer hold.Owned.Unpin(cell)
 	}
+	fn(a.get(cell))
 }
 
 // Append adds v at the end.
@@ -70,10 +61,8 @@ func (a *Array[T]) AppendAll(values iter.Seq[T]) {
 
 // Set replaces the element at index i with v.
 func (a *Array[T]) Set(i int, v T) {
-	if a.hooked() {
-		if cell, _ := a.store.read(i); a.holds(cell, v) {
-			return
-		}
+	if a.hooked() && a.holds(a.store.read(i), v) {
+		return
 	}
 	cell := a.hold(v)
 	slot := a.lockAt(i, 0, cell).slot(i)

@@ -24,6 +24,12 @@ func TestNilsAndDuplicatesCount(t *testing.T) {
 	assert.Equal(t, []*node{n, n}, contents(a))
 }
 
+func TestACopyMayBeNil(t *testing.T) {
+	a := with(pointerarray.New(byID().WithCopyIn(func(*node) *node { return nil })), newNode(1))
+	assert.Nil(t, a.At(0))
+	assert.Empty(t, slices.Collect(a.Values()))
+}
+
 func TestZeroIsNotNil(t *testing.T) {
 	a := ints(0, 1)
 	a.SetLen(3)

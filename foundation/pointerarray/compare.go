@@ -3,6 +3,7 @@ package pointerarray
 import (
 	"fmt"
 	"reflect"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/nibs/nibs/internal/handle"
@@ -104,7 +105,10 @@ func (a *Array[T]) Equal(other *Array[T]) bool {
 	if a == other {
 		return true
 	}
-	theirs := other.store.whole()
+	mine, theirs := a.store.whole(), other.store.whole()
+	if a.byAddress() && a.store.kind == other.store.kind && a.store.compacting == other.store.compacting {
+		mine, theirs = skipShared(&a.store, &other.store, mine, theirs)
+	}
 	// nextOfTheirs reports whether there is one, and it passes the test.
 	nextOfTheirs := func(test func(T) bool) (passed bool) {
 		skips := func(_ int, cell hold.Cell) bool {
@@ -119,12 +123,34 @@ func (a *Array[T]) Equal(other *Array[T]) bool {
 		}
 		return passed
 	}
-	for _, v := range a.All() {
-		if a.shows(v) && !nextOfTheirs(func(w T) bool { return a.equal(v, w) }) {
-			return false
-		}
+	same := true
+	matches := func(_ int, cell hold.Cell) bool {
+		v := a.get(cell)
+		same = !a.shows(v) || nextOfTheirs(func(w T) bool { return a.equal(v, w) })
+		return same
 	}
-	return !nextOfTheirs(func(T) bool { return true })
+	for a.store.step(&mine, forward, matches) {
+	}
+	return same && !nextOfTheirs(func(T) bool { return true })
+}
+
+// skipShared is a short cut for elements that match by address. It drops the cells
+// that two spans both begin with, or none if a writer gets in the way.
+func skipShared(s, t *storage, ofS, ofT span) (span, span) {
+	l, m := s.layout(), t.layout()
+	x, y := ofS.in(l), ofT.in(m)
+	for alike := true; alike && x.lo < x.hi && y.lo < y.hi; {
+		p, q := l.run(x.lo, x.hi), m.run(y.lo, y.hi)
+		k, n := 0, min(len(p), len(q))
+		for k < n && atomic.LoadPointer(&p[k]) == atomic.LoadPointer(&q[k]) {
+			k++
+		}
+		x.lo, y.lo, alike = x.lo+k, y.lo+k, k == n
+	}
+	if s.layout() != l || t.layout() != m {
+		return ofS, ofT
+	}
+	return x, y
 }
 
 // shows reports whether v is part of the array's value. The gaps of a

@@ -2,6 +2,7 @@ package pointerarray
 
 import (
 	"runtime"
+	"unsafe"
 
 	"github.com/nibs/nibs/internal/hold"
 )
@@ -25,7 +26,10 @@ func (a *Array[T]) isNil(v T) bool {
 
 func (a *Array[T]) hold(v T) hold.Cell {
 	a.mustBeMade()
-	if hold.IsWord[T]() && a.store.kind == hold.Direct && !a.policy.Copies() {
+	if hold.IsWord[T]() && a.store.kind == hold.Direct { // the cell is the pointer, also if that is nil
+		if a.policy.Copies() && !a.isNil(v) {
+			v = hold.FromDirect[T](a.policy.Hold(name, v, nil))
+		}
 		return hold.Pointer(v)
 	}
 	if a.isNil(v) {
@@ -36,6 +40,9 @@ func (a *Array[T]) hold(v T) hold.Cell {
 
 // get returns the element in cell, or zero if that is nil or has died.
 func (a *Array[T]) get(cell hold.Cell) (v T) {
+	if hold.IsWord[T]() && a.store.kind == hold.Direct {
+		return *(*T)(unsafe.Pointer(&cell))
+	}
 	if cell != nil {
 		v, _ = a.policy.Get(cell)
 	}

@@ -49,7 +49,13 @@ func TestLongArraysAgainstASlice(t *testing.T) {
 				a.Compact()
 				model = slices.DeleteFunc(model, func(n *node) bool { return n == nil })
 			case 8:
-				if a = a.Clone(); at < len(model) {
+				original := a
+				a = a.Clone()
+				require.True(t, a.Equal(original))
+				if at < len(model) {
+					a.Set(at, newNode(0))
+					require.False(t, a.Equal(original))
+					a.Set(at, model[at])
 					require.True(t, a.Remove(model[at]))
 					i := slices.Index(model, model[at])
 					model = slices.Delete(model, i, i+1)

@@ -43,16 +43,15 @@ func (s *storage) layout() *layout {
 // Len returns the number of slots.
 func (s *storage) Len() int { return s.layout().len() }
 
-// read returns the cell at i, and the length at that moment. The cell is nil if
-// i is out of range.
-func (s *storage) read(i int) (cell hold.Cell, length int) {
+// read returns the cell at i, and panics if that is out of range.
+func (s *storage) read(i int) hold.Cell {
 	for {
 		l := s.layout()
-		if length = l.len(); uint(i) >= uint(length) {
-			return nil, length
+		if n := l.len(); uint(i) >= uint(n) {
+			panic(outOfRange(i, n))
 		}
-		if cell = atomic.LoadPointer(l.slot(i)); s.current.Load() == l {
-			return cell, length
+		if cell := atomic.LoadPointer(l.slot(i)); s.current.Load() == l {
+			return cell
 		}
 	}
 }
