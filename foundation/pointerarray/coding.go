@@ -23,7 +23,10 @@ func (a *Array[T]) MarshalJSON() ([]byte, error) {
 	if a.store.kind == hold.Unset {
 		return []byte("null"), nil
 	}
-	return coding.MarshalList(name, a, a.shown)
+	if a.store.kind == hold.Owned {
+		return coding.MarshalList(name, a, a.shown)
+	}
+	return coding.MarshalUnpinned(name, a, a.shown)
 }
 
 // UnmarshalJSON is [Array.DecodeJSON] for strong elements. It refuses weak ones,

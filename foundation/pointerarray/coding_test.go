@@ -79,6 +79,12 @@ func TestArrayInsideItself(t *testing.T) {
 	assert.ErrorContains(t, err, "contains itself")
 }
 
+func TestBytesAreNumbersAndNoElementsAreNoNull(t *testing.T) {
+	data, err := json.Marshal([]any{with(pointerarray.Strong[byte](), 2, 1), pointerarray.Strong[string]()})
+	require.NoError(t, err)
+	assert.Equal(t, `[[2,1],[]]`, string(data))
+}
+
 func TestEmptyAndZeroArrays(t *testing.T) {
 	data, err := json.Marshal([]*pointerarray.Array[int]{ints(), {}})
 	require.NoError(t, err)

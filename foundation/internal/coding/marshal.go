@@ -5,14 +5,25 @@ import (
 	"errors"
 	"iter"
 	"reflect"
+	"slices"
 )
 
 // MarshalList returns a JSON array of the elements, in their order.
 func MarshalList[T any](name string, self any, elements iter.Seq[T]) ([]byte, error) {
-	if isPlainInteger[T]() {
+	return marshal(name, self, list, withNoValues(elements))
+}
+
+// MarshalUnpinned is a quicker [MarshalList] for elements that stay valid after
+// their turn: it encodes them all in one call.
+func MarshalUnpinned[T any](name string, self any, elements iter.Seq[T]) ([]byte, error) {
+	if isPlainInteger[T]() { // a slice of bytes would be written as a string
 		return marshalIntegers(elements, false), nil
 	}
-	return marshal(name, self, list, withNoValues(elements))
+	nested, err := MarshalList(name, self, slices.Values([][]T{slices.AppendSeq([]T{}, elements)}))
+	if err != nil {
+		return nil, err
+	}
+	return nested[1 : len(nested)-1], nil
 }
 
 // MarshalSet returns a sorted JSON array: numbers and strings by value, and
