@@ -146,8 +146,10 @@ var holders = []holder{
 	{"table value", func(s *session) func() {
 		return store(maptable.StrongToStrong[string, *session](), "ada", &session{next: s})
 	},
-		[]string{"global"}, []string{`\.table`, `table\[string,\*collectortest_test\.session\]`, `\.value`, `\.next`}},
-	{"table value in a pair", func(s *session) func() { return store(maptable.StrongToStrong[int8, wrapper](), 1, wrapper{1, s}) },
+		[]string{"global"}, []string{`\.table`, `table\[string,\*collectortest_test\.session\], value`, `\.next`}},
+	{"table value in a pair", func(s *session) func() {
+		return store(maptable.StrongToStrong[[17]int8, wrapper](), [17]int8{}, wrapper{1, s})
+	},
 		[]string{"global"}, []string{`\.value\.session`}},
 	{"table value beside its key", func(s *session) func() { return store(maptable.StrongToStrong[int, *session](), 1, &session{next: s}) },
 		[]string{"global"}, []string{`table\[.*\bvalue`, `\.next`}},

@@ -105,7 +105,7 @@ func (k *Key[T, V]) GetOrSet(owner *T, value V) (actual V, existed bool) {
 	if actual, existed = k.Get(owner); existed || k.isNil(value) {
 		return actual, existed
 	}
-	_, actual, existed = k.values.LoadOrStore(owner, k.checked(owner, value))
+	_, actual, existed = k.values.Insert(owner, k.checked(owner, value))
 	k.removeAfterDealloc(owner)
 	return actual, existed
 }
@@ -168,7 +168,7 @@ func (k *Key[T, V]) Delete(owner *T) { k.values.Delete(owner) }
 // RemoveAll removes the values of owner for all keys of its type, including other
 // packages' keys. It takes time in proportion to their number.
 func RemoveAll[T any](owner *T) {
-	for key := range kinOf[T]().keys.All {
+	for key := range kinOf[T]().keys.All() {
 		defer key.Delete(owner) // so that a relinquish that panics stops no other
 	}
 }

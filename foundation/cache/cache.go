@@ -163,7 +163,7 @@ func (c *Cache[K, V]) Clear() {
 // All iterates over the objects that Load would find, in no set order, without
 // counting as a use. The cache may change meanwhile, also from the loop body.
 // An object that is present throughout is seen exactly once.
-func (c *Cache[K, V]) All() iter.Seq2[K, *V] { return c.index.All }
+func (c *Cache[K, V]) All() iter.Seq2[K, *V] { return c.index.All() }
 
 // Len returns the number of objects that Load would find, in constant time. It
 // counts evicted ones until they have died and been swept; it is exact after

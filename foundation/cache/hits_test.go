@@ -42,7 +42,7 @@ func TestPinsMirrorWhatIsKept(t *testing.T) {
 		})
 	}
 	writers.Wait()
-	assert.True(t, maps.Equal(maps.Collect(c.kept.All()), maps.Collect(c.pins.All)))
+	assert.True(t, maps.Equal(maps.Collect(c.kept.All()), maps.Collect(c.pins.All())))
 	c.Shed(1)
 	assert.Zero(t, c.pins.Len())
 }

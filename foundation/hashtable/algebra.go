@@ -10,7 +10,7 @@ func (t *Table[T]) Union(other *Table[T]) {
 	if t.policy().Adopts() {
 		panic("hashtable: a union would take over members that the other set still holds; give WithOwnership an acquire function, or add WithCopyIn")
 	}
-	for member := range other.engine.All {
+	for member := range other.engine.All() {
 		t.Insert(member)
 	}
 }
@@ -31,7 +31,7 @@ func (t *Table[T]) Subtract(other *Table[T]) {
 	case t.standsInFor(other):
 		t.DeleteFunc(other.Contains)
 	default:
-		for member := range other.engine.All {
+		for member := range other.engine.All() {
 			t.Delete(member)
 		}
 	}
@@ -41,7 +41,7 @@ func (t *Table[T]) Subtract(other *Table[T]) {
 // other. The empty set is a subset of every set.
 func (t *Table[T]) SubsetOf(other *Table[T]) bool {
 	if t != other {
-		for member := range t.engine.All {
+		for member := range t.engine.All() {
 			if !other.Contains(member) {
 				return false
 			}
@@ -56,7 +56,7 @@ func (t *Table[T]) Intersects(other *Table[T]) bool {
 	if other.standsInFor(t) {
 		t, other = other, t
 	}
-	for member := range t.engine.All {
+	for member := range t.engine.All() {
 		if t == other || other.Contains(member) {
 			return true
 		}

@@ -52,7 +52,7 @@ func (t *Table[T]) DecodeJSON(data []byte) (members []T, err error) {
 		return nil, err
 	}
 	for i, v := range members {
-		members[i], _, _ = t.engine.LoadOrStore(v, none{})
+		members[i], _, _ = t.engine.Insert(v, none{})
 	}
 	return members, nil
 }

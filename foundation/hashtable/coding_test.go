@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
-	"reflect"
 	"runtime"
 	"testing"
 
@@ -106,11 +105,10 @@ func TestStructFields(t *testing.T) {
 	assert.Equal(t, "hashtable[]", record.Value.String())
 
 	record.Pointer = setOf[int]()
-	reflect.ValueOf(&record.Value).Elem().Set(reflect.ValueOf(setOf[int]()).Elem()) // a copy, which go vet would flag
-	require.NoError(t, json.Unmarshal([]byte(`{"Pointer":[1],"Value":[2]}`), &record))
-	assertJSON(`{"Pointer":[1],"Value":[2]}`)
+	require.NoError(t, json.Unmarshal([]byte(`{"Pointer":[1]}`), &record))
+	assertJSON(`{"Pointer":[1],"Value":null}`)
 	require.NoError(t, json.Unmarshal([]byte(`{"Pointer":null,"Value":null}`), &record))
-	assertJSON(`{"Pointer":null,"Value":[2]}`)
+	assertJSON(`{"Pointer":null,"Value":null}`)
 }
 
 func TestCycles(t *testing.T) {

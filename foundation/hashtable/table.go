@@ -62,7 +62,7 @@ func (t *Table[T]) Use(v T, fn func(member T)) bool {
 // Any returns some member, or false if the set is empty. The choice is not
 // random, and may be the same each time.
 func (t *Table[T]) Any() (member T, ok bool) {
-	for member := range t.engine.All {
+	for member := range t.engine.All() {
 		return member, true
 	}
 	return member, false
@@ -71,7 +71,7 @@ func (t *Table[T]) Any() (member T, ok bool) {
 // Insert adds v and returns true, unless a member equals v. Then that member
 // stays, and v is neither copied in nor owned.
 func (t *Table[T]) Insert(v T) (added bool) {
-	_, _, present := t.engine.LoadOrStore(v, none{})
+	_, present := t.engine.LoadOrStore(v, none{})
 	return !present
 }
 
@@ -87,7 +87,7 @@ func (t *Table[T]) InsertAll(values iter.Seq[T]) {
 func (t *Table[T]) Intern(v T) T {
 	member, ok := t.engine.Member(v)
 	if !ok {
-		member, _, _ = t.engine.LoadOrStore(v, none{})
+		member, _, _ = t.engine.Insert(v, none{})
 	}
 	return member
 }
@@ -103,7 +103,7 @@ func InternBytes[S ~string](t *Table[S], b []byte) S {
 	}
 	member, ok := t.engine.StringMember(unsafe.String(unsafe.SliceData(b), len(b)))
 	if !ok {
-		member, _, _ = t.engine.LoadOrStore(S(b), none{})
+		member, _, _ = t.engine.Insert(S(b), none{})
 	}
 	return member
 }
@@ -130,7 +130,7 @@ func (t *Table[T]) Len() int { return t.engine.Len() }
 // or may not be.
 func (t *Table[T]) All() iter.Seq[T] {
 	return func(yield func(T) bool) {
-		t.engine.All(func(member T, _ none) bool { return yield(member) })
+		t.engine.All()(func(member T, _ none) bool { return yield(member) })
 	}
 }
 

@@ -37,10 +37,16 @@ func TestMisusePanicsWithCauseAndMend(t *testing.T) {
 			func() { m.Store(n, nil) },
 			func() { m.Swap(n, nil) },
 			func() { m.LoadOrStore(other, nil) },
-			func() { m.LoadOrCompute(other, loadNil) },
 			func() { m.CompareAndSwap(n, n, nil) },
 			func() { m.Compute(n, computing(nil, maptable.Store)) },
 			func() { anys.Store(n, (*node)(nil)) },
+		},
+		"loader returned nil": {
+			func() { m.LoadOrCompute(other, loadNil) },
+		},
+		"is a copy": {
+			func() { copied := *maptable.WeakToStrong[node, int](); copied.Store(n, 1) },
+			func() { copied := *m.Clone(); copied.LoadOrStore(other, n) },
 		},
 		"not a pointer": {
 			func() { anys.Store(1000, n) },

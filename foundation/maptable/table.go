@@ -49,8 +49,7 @@ func (t *Table[K, V]) Swap(key K, value V) (previous V, loaded bool) {
 // LoadOrStore returns the value for key and true, leaving the entry and its key
 // as they are. If there is none, it stores value and returns what it stored.
 func (t *Table[K, V]) LoadOrStore(key K, value V) (actual V, loaded bool) {
-	_, actual, loaded = t.engine.LoadOrStore(key, value)
-	return actual, loaded
+	return t.engine.LoadOrStore(key, value)
 }
 
 // LoadOrCompute returns the value for key. If there is none, it calls load and
@@ -138,24 +137,24 @@ func (t *Table[K, V]) Len() int { return t.engine.Len() }
 // meanwhile, also from the loop body. An entry that is present throughout is
 // seen exactly once, one removed before its turn is not seen, and one added may
 // or may not be.
-func (t *Table[K, V]) All() iter.Seq2[K, V] { return t.engine.All }
+func (t *Table[K, V]) All() iter.Seq2[K, V] { return t.engine.All() }
 
 // Keys iterates over the keys, as [Table.All] does.
 func (t *Table[K, V]) Keys() iter.Seq[K] {
 	return func(yield func(K) bool) {
-		t.engine.All(func(key K, _ V) bool { return yield(key) })
+		t.engine.All()(func(key K, _ V) bool { return yield(key) })
 	}
 }
 
 // Values iterates over the values, as [Table.All] does.
 func (t *Table[K, V]) Values() iter.Seq[V] {
 	return func(yield func(V) bool) {
-		t.engine.All(func(_ K, value V) bool { return yield(value) })
+		t.engine.All()(func(_ K, value V) bool { return yield(value) })
 	}
 }
 
 // Range calls fn for each entry until it returns false, as [Table.All] does.
-func (t *Table[K, V]) Range(fn func(key K, value V) bool) { t.engine.All(fn) }
+func (t *Table[K, V]) Range(fn func(key K, value V) bool) { t.engine.All()(fn) }
 
 // Clone returns a separate table with the same functions, hooks and live
 // entries. It copies in and acquires the elements again, and panics if they are

@@ -36,6 +36,23 @@ func assertLikeGoMap[K comparable](t *testing.T, keys ...K) {
 	assert.Equal(t, len(want), m.Len(), "%T", keys)
 }
 
+// The == of these types ignores their second byte.
+type (
+	gappy struct {
+		a int8
+		b [7]int16
+	}
+	blank struct {
+		a, _ int8
+		b    [14]int8
+	}
+)
+
+func withJunk[T gappy | blank](junk byte) (key T) {
+	(*[2]byte)(unsafe.Pointer(&key))[1] = junk
+	return key
+}
+
 func TestStrongKeysMatchAsInAGoMap(t *testing.T) {
 	type padded struct {
 		a int8
@@ -50,6 +67,11 @@ func TestStrongKeysMatchAsInAGoMap(t *testing.T) {
 	assertLikeGoMap(t, "", "a", strings.Clone("a"), "a\x00")
 	assertLikeGoMap(t, [2]int{1, 2}, [2]int{2, 1}, [2]int{1, 2})
 	assertLikeGoMap(t, padded{1, 0}, padded{1, float32(minusZero)}, padded{1, float32(nan)})
+	assertLikeGoMap(t, [3]byte{}, [3]byte{2: 1}, [3]byte{1}, [3]byte{})
+	assertLikeGoMap(t, [16]byte{}, [16]byte{15: 1}, [16]byte{}) // the size of a string
+	assertLikeGoMap(t, [1]*node{}, [1]*node{newNode(1)}, [1]*node{newNode(1)}, [1]*node{})
+	assertLikeGoMap(t, withJunk[gappy](0), withJunk[gappy](0xff))
+	assertLikeGoMap(t, withJunk[blank](0), withJunk[blank](0xff))
 	assertLikeGoMap(t, struct{}{}, struct{}{})
 	assertLikeGoMap(t, nil, newNode(1), newNode(1), nil)
 	assertLikeGoMap(t, nil, make(chan int), make(chan int))

@@ -7,17 +7,27 @@ import (
 	"unsafe"
 )
 
-// Bits returns an element that matches ByBits as an integer.
-func Bits[T any](v T) uint64 {
-	switch p := unsafe.Pointer(&v); unsafe.Sizeof(v) {
-	case 8:
-		return *(*uint64)(p)
-	case 4:
-		return uint64(*(*uint32)(p))
-	case 2:
-		return uint64(*(*uint16)(p))
+// Memory returns a view of the bytes of *p.
+func Memory[T any](p *T) string { return unsafe.String((*byte)(unsafe.Pointer(p)), unsafe.Sizeof(*p)) }
+
+// equalByBits reports whether == on type t compares all of its bytes, and nothing else.
+func equalByBits(t reflect.Type) bool {
+	switch kind := t.Kind(); kind {
+	case reflect.Pointer, reflect.UnsafePointer, reflect.Chan:
+		return true
+	case reflect.Array:
+		return equalByBits(t.Elem())
+	case reflect.Struct:
+		padding := t.Size()
+		for field := range t.Fields() {
+			if field.Name == "_" || !equalByBits(field.Type) {
+				return false
+			}
+			padding -= field.Type.Size()
+		}
+		return padding == 0
 	default:
-		return uint64(*(*uint8)(p))
+		return reflect.Bool <= kind && kind <= reflect.Uintptr
 	}
 }
 
@@ -36,9 +46,12 @@ func String[T any](v T) string { return *(*string)(unsafe.Pointer(&v)) }
 func (p Policy[T]) Digest(seed maphash.Seed, v T) uint64 {
 	switch p.match {
 	case ByBits:
-		return Bits(v)
+		if IsWord[T]() {
+			return uint64(as[uintptr](v))
+		}
+		return maphash.String(seed, Memory(&v))
 	case ByString:
-		return HashString(seed, String(v))
+		return maphash.String(seed, String(v))
 	case ByIdentity:
 		id := identity(v)
 		return uint64(uintptr(id.data)) ^ uint64(uintptr(id.dynamicType))<<32
@@ -51,7 +64,10 @@ func (p Policy[T]) Digest(seed maphash.Seed, v T) uint64 {
 func (p Policy[T]) Equal(a, b T) bool {
 	switch p.match {
 	case ByBits:
-		return Bits(a) == Bits(b)
+		if IsWord[T]() {
+			return as[uintptr](a) == as[uintptr](b)
+		}
+		return Memory(&a) == Memory(&b)
 	case ByString:
 		return String(a) == String(b)
 	case ByIdentity:
@@ -72,7 +88,7 @@ func (p Policy[T]) Equals() func(a, b T) bool          { return p.funcs.equal }
 // Identical reports whether a and b are the same in every bit but padding, so
 // that they refer to the very same things.
 func Identical[T any](a, b T) bool {
-	return identical(reflect.TypeFor[T](), unsafe.Pointer(&a), unsafe.Pointer(&b))
+	return Memory(&a) == Memory(&b) || identical(reflect.TypeFor[T](), unsafe.Pointer(&a), unsafe.Pointer(&b))
 }
 
 func identical(t reflect.Type, a, b unsafe.Pointer) bool {

@@ -39,7 +39,7 @@ type Match uint8
 
 const (
 	NoMatch    Match = iota // they can't be
-	ByBits                  // as integers or addresses
+	ByBits                  // by their own bytes, as integers and addresses are
 	ByString                // as strings
 	ByIdentity              // by the type and address in an interface
 	ByFunc                  // with the hash and equal functions
@@ -73,7 +73,7 @@ func Value[T any]() Policy[T] {
 func Strong[T comparable]() Policy[T] {
 	p := Value[T]()
 	switch kind := reflect.TypeFor[T]().Kind(); {
-	case reflect.Bool <= kind && kind <= reflect.Uintptr, p.kind == Direct:
+	case equalByBits(reflect.TypeFor[T]()):
 		p.match = ByBits
 	case kind == reflect.String:
 		p.match = ByString

@@ -4,6 +4,7 @@ import (
 	"debug/dwarf"
 	"reflect"
 	"strings"
+	"unsafe"
 
 	"github.com/nibs/nibs/internal/hold"
 )
@@ -31,29 +32,21 @@ func (w *walk) enterTable(l leaf, address uint64) {
 	}
 }
 
-// slotsOf mirrors the table's layouts and value forms. The tests of package
-// collectortest plant an object in each.
+// slotsOf tells the table's slots apart by their width and the table's form of
+// value. The tests of package collectortest plant an object in each kind.
 func (w *walk) slotsOf(segment *goType, start, slots uint64) view {
-	const oneCell, twoCells, cellAndWord = 0, 1, 2
-	const valueInCell, valueInWord, valueInPair, valueInHeader, valueIsEmpty = 0, 1, 2, 3, 4
-	layout, knownLayout := w.integer(segment, start, "layout")
+	const valueInPair = 2
+	stride, knownStride := w.integer(segment, start, "stride")
 	form, knownForm := w.integer(w.table.typ, w.table.start, "valueForm")
-	if !knownLayout || !knownForm {
+	switch {
+	case !knownStride || !knownForm:
 		return blind
-	}
-	switch [2]uint64{layout, form} {
-	case [2]uint64{twoCells, valueInCell}:
+	case stride > uint64(unsafe.Sizeof(uintptr(0))):
 		w.slots = slotLayout{"key", "value"}
-	case [2]uint64{cellAndWord, valueInCell}:
-		w.slots = slotLayout{"value", "key"}
-	case [2]uint64{cellAndWord, valueInWord}:
-		w.slots = slotLayout{"key", "value"}
-	case [2]uint64{oneCell, valueInPair}:
+	case form == valueInPair:
 		w.slots = slotLayout{"entry"}
-	case [2]uint64{oneCell, valueInHeader}, [2]uint64{oneCell, valueIsEmpty}:
-		w.slots = slotLayout{"key"}
 	default:
-		return blind
+		w.slots = slotLayout{"key"}
 	}
 	return view{w.typeNamed("uintptr"), slots, ^uint64(0), 0, tableSlots, w.table.typ}
 }

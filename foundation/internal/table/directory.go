@@ -1,6 +1,7 @@
 package table
 
 import (
+	"math/bits"
 	"slices"
 	"unsafe"
 )
@@ -9,13 +10,18 @@ import (
 // the greatest depth fills a run of places. It never changes once published.
 type directory struct {
 	segments []*segment // a power of two
+	shift    uint8      // leaves of a 32-bit prefix its index
+}
+
+func newDirectory(segments []*segment) *directory {
+	return &directory{segments, uint8(32 - bits.TrailingZeros(uint(len(segments))))}
 }
 
 // noEntries serves every table until its first insert.
-var noEntries = &directory{[]*segment{newSegment(0, 0, oneCell, groupSize)}}
+var noEntries = newDirectory([]*segment{newSegment(0, 0, 0, groupSize)})
 
 // place returns the index for a prefix, or for the distance between two.
-func (d *directory) place(prefix uint64) int { return int(prefix * uint64(len(d.segments)) >> 32) }
+func (d *directory) place(prefix uint64) int { return int(prefix >> (d.shift & 63)) }
 
 // segmentOf spares lookups a bounds check that can't fail.
 func (d *directory) segmentOf(h hash) *segment {
@@ -24,9 +30,12 @@ func (d *directory) segmentOf(h hash) *segment {
 
 func (d *directory) has(s *segment) bool { return d.segmentOf(hash(s.prefix)<<32) == s }
 
+// after returns the place that follows the run of the segment at place i.
+func (d *directory) after(i int) int { return i + d.place(d.segments[i].span()) }
+
 // all yields each segment once.
 func (d *directory) all(yield func(*segment) bool) {
-	for i := 0; i < len(d.segments); i += d.place(d.segments[i].span()) {
+	for i := 0; i < len(d.segments); i = d.after(i) {
 		if !yield(d.segments[i]) {
 			return
 		}
@@ -36,7 +45,7 @@ func (d *directory) all(yield func(*segment) bool) {
 // with returns a copy of d, no longer than it need be, in which the given
 // segments of one depth have taken their places.
 func (d *directory) with(fresh ...*segment) *directory {
-	next := &directory{resampled(d.segments, max(len(d.segments), 1<<fresh[0].depth))}
+	next := newDirectory(resampled(d.segments, max(len(d.segments), 1<<fresh[0].depth)))
 	for _, s := range fresh {
 		run := next.segments[next.place(uint64(s.prefix)):][:next.place(s.span())]
 		for i := range run {
@@ -45,7 +54,7 @@ func (d *directory) with(fresh ...*segment) *directory {
 	}
 	needsAll := func(s *segment) bool { return 1<<s.depth == len(next.segments) }
 	for !needsAll(fresh[0]) && !slices.ContainsFunc(next.segments, needsAll) {
-		next.segments = resampled(next.segments, len(next.segments)/2)
+		next = newDirectory(resampled(next.segments, len(next.segments)/2))
 	}
 	return next
 }

@@ -4,9 +4,10 @@
 //
 // The top bits of a hash choose a segment through a directory. A segment is a
 // small open-addressed table with its own lock: groups of eight slots, each
-// group with a control word of one tag byte per slot. A slot holds a key cell and
-// a value cell (see package hold). One cell is enough if it holds both, or if
-// the other side is a small scalar that the slot can hold itself.
+// group with a control word of one tag byte per slot. A slot has a word for the
+// key and one for the value. Each is a cell (see package hold) or, for a small
+// scalar, the element itself. The value needs no word if it is empty, or lives in
+// the key's box or header.
 //
 // Segments are about √n in size, and the table grows, shrinks and is swept one
 // segment at a time, so no call waits for the whole of a large table.
@@ -14,9 +15,11 @@
 // # Readers
 //
 // Readers take no lock and write nothing. An entry is present exactly while its
-// value cell is in its slot; tags only narrow the search. Entries never move
-// within a segment. A slot may be emptied and reused between the loads of its
-// two cells, so the segment counts removals and a reader checks the count.
+// slot's tag is full: a writer fills a slot before it sets the tag, and clears
+// the tag before the slot. Entries never move within a segment. A slot may be
+// emptied and reused while it is read, so the segment counts removals, and a
+// reader believes what it found only if that count is as it was before the tag
+// was read.
 //
 // Directories are immutable. To resize, a writer copies a locked segment and
 // publishes a new directory, after which the old segment is retired and never

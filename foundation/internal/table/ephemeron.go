@@ -1,6 +1,8 @@
 package table
 
 import (
+	"fmt"
+	"reflect"
 	"sync/atomic"
 	"unsafe"
 
@@ -19,6 +21,18 @@ type ephemeron struct {
 	keyKind hold.Kind
 	count   header.CountOffset // of a key
 	dir     atomic.Pointer[directory]
+}
+
+func newEphemeron(caller string, key reflect.Type, keyKind hold.Kind) *ephemeron {
+	offset, ok := header.Offset(key)
+	if !ok {
+		panic(fmt.Sprintf("%s: %v reaches its collector.Object through a pointer; embed it by value", caller, key))
+	}
+	e := &ephemeron{id: header.NewID(), offset: offset, keyKind: keyKind}
+	if keyKind == hold.WeakCounted {
+		e.count = header.CountOffsetOf(key)
+	}
+	return e
 }
 
 func (e *ephemeron) headerOf(key unsafe.Pointer) *header.Header { return header.At(key, e.offset) }
@@ -58,8 +72,8 @@ func (e *ephemeron) take(key hold.Cell) hold.Cell {
 // abandon takes the values of a dead table out of its living keys.
 func (e *ephemeron) abandon() {
 	for seg := range e.dir.Load().all {
-		for slot := range seg.full {
-			e.take(seg.load(slot).key)
+		for index := range seg.full() {
+			e.take(seg.load(index).key)
 		}
 	}
 }

@@ -30,7 +30,7 @@ func (t *Table[K, V]) EqualFunc(other *Table[K, V], equal func(a, b V) bool) boo
 // within reports whether each entry of t has its own twin in other.
 func (t *Table[K, V]) within(other *Table[K, V], equal func(a, b V) bool) bool {
 	plain := t.MatchesAs(other) && other.ledger == nil
-	for key, value := range t.All {
+	for key, value := range t.All() {
 		var same bool
 		if plain {
 			twin, ok := other.Load(key)

@@ -2,21 +2,16 @@ package table
 
 import (
 	"errors"
-	"fmt"
 	"reflect"
 	"slices"
 
 	"github.com/nibs/nibs/internal/sweep"
 )
 
-// EngineOf returns the engine of a public collection: a pointer to a struct
-// that has it as its only field.
+// EngineOf returns the engine of a public collection.
 func EngineOf[K, V any](collection any) *Table[K, V] {
-	v := reflect.ValueOf(collection)
-	if t := v.Type().Elem(); t.NumField() != 1 || t.Field(0).Type != reflect.TypeFor[Table[K, V]]() {
-		panic(fmt.Sprintf("%v is not just an engine", t))
-	}
-	return (*Table[K, V])(v.UnsafePointer())
+	field := reflect.ValueOf(collection).Elem().FieldByName("engine")
+	return reflect.NewAt(field.Type(), field.Addr().UnsafePointer()).Interface().(*Table[K, V])
 }
 
 // UseConstantHash makes all keys collide. Call it before the first use.
@@ -79,23 +74,23 @@ func (s *storage) auditLocked(dir *directory, segments []*segment) error {
 
 func (s *segment) audit(f *findings) {
 	var live, young, empty int
-	for slot := range s.size() {
-		tag, c := s.control(groupOf(slot)).tag(slot), s.load(slot)
+	for index := range s.size() {
+		tag, c := s.tag(index), s.slot(index).load(s.layout)
 		if tag < tagFull {
-			f.expect(c.key == nil && c.value == nil, "a vacant slot holds nothing")
+			f.expect((c.key == nil || s.layout&scalarKey != 0) && (c.value == nil || s.layout&cellValue == 0), "a vacant slot holds nothing")
 			if tag == tagEmpty {
 				empty++
 			}
 			continue
 		}
 		live++
-		m := s.marks[slot]
+		m := s.marks[index]
 		if m.age() != sweep.Old {
 			young++
 		}
 		f.expect(c.present(), "a full slot has both cells")
 		f.expect(uint64(m.hash()>>32)&^(s.span()-1) == uint64(s.prefix), "an entry has its segment's prefix")
-		for group, step := s.home(m.hash()), 1; group != groupOf(slot) && step <= len(s.controls); group, step = s.next(group, step), step+1 {
+		for group, step := s.home(m.hash()), 1; group != groupOf(index) && step <= len(s.controls); group, step = s.next(group, step), step+1 {
 			f.expect(!s.control(group).hasEmpty(), "no search ends short of an entry")
 		}
 	}

@@ -52,7 +52,7 @@ func (t *Table[K, V]) LoadOrCompute(ctx context.Context, key K, load func() (V, 
 		mine := &flight[V]{loader: goid.Get()}
 		current, joined := unsafe.Pointer(mine), false
 		if t.keys.Equal(key, key) { // or, as with NaN, nobody could find the flight to remove it
-			_, current, joined = t.flightTable().LoadOrStore(key, current)
+			_, current, joined = t.flightTable().Insert(key, current)
 		}
 		if !joined {
 			if t.fly(ctx, &w, mine, load); mine.answered || mine.err != nil {
@@ -120,7 +120,9 @@ func (t *Table[K, V]) unlist(key K, f *flight[V]) {
 // offer stores a loaded value unless a write got there first, and returns the
 // value for the callers. There is none if the only one has been relinquished.
 func (t *Table[K, V]) offer(w *write[K, V], value V) (V, bool) {
-	t.mustHold(value)
+	if t.values.IsNil(value) {
+		panic(t.name + ": the loader returned nil, which can't be held weakly; return an error instead")
+	}
 	if !t.look(w) && t.putOver(w, value) {
 		return t.storedValue(w, value), true
 	}
@@ -174,7 +176,7 @@ func (t *Table[K, V]) flightOf(key K) *flight[V] {
 
 func (t *Table[K, V]) supersedeAll() {
 	if flights := t.flights.Load(); flights != nil {
-		for _, f := range flights.All {
+		for _, f := range flights.All() {
 			(*flight[V])(f).superseded.Store(true)
 		}
 	}

@@ -1,7 +1,6 @@
 package table
 
 import (
-	"fmt"
 	"reflect"
 	"unsafe"
 
@@ -16,15 +15,13 @@ import (
 type keyForm uint8
 
 const (
-	otherKey  keyForm = iota
-	headerKey         // a weak pointer in an ephemeron table
-	directFuncKey
-	boxedFuncKey
-	boxedStringKey
-	boxedBitsKey // this and the later ones hash their bits
-	wordKey      // in the slot itself
-	directKey
-	weakPointerKey
+	otherKey       keyForm = iota
+	headerKey              // a weak pointer in an ephemeron table
+	funcKey                // boxed or direct, with functions of its own
+	textKey                // boxed, and compared as a string or as its own bytes
+	wordKey                // in the slot itself; this and the later ones hash their bits
+	directKey              // a pointer, by address
+	weakPointerKey         // the same, held weakly
 )
 
 // A valueForm says where an entry's value is.
@@ -38,7 +35,7 @@ const (
 	valueIsEmpty                   // nowhere, having size zero
 )
 
-// A pair is a boxed key that has brought its value along, which saves an
+// A pair is a large key that has brought its large value along, which saves an
 // allocation and half the slot.
 type pair[K, V any] struct {
 	key   K
@@ -46,67 +43,115 @@ type pair[K, V any] struct {
 }
 
 func (t *Table[K, V]) chooseForms(isEphemeron bool) {
-	switch kind, match := t.keyKind, t.keys.Match(); {
-	case kind == hold.Weak && match == hold.ByBits:
-		t.keyForm = weakPointerKey
-	case kind == hold.Direct && match == hold.ByBits:
-		t.keyForm = directKey
-	case kind == hold.Boxed && match == hold.ByBits:
-		t.keyForm = boxedBitsKey
-	case kind == hold.Boxed && match == hold.ByString:
-		t.keyForm = boxedStringKey
-	case kind == hold.Boxed && match == hold.ByFunc:
-		t.keyForm = boxedFuncKey
-	case kind == hold.Direct && match == hold.ByFunc:
-		t.keyForm = directFuncKey
-	}
-
 	keyType, valueType := reflect.TypeFor[K](), reflect.TypeFor[V]()
 	boxedKey := t.keyKind == hold.Boxed && !t.keys.Copies()
 	boxedValue := t.valueKind == hold.Boxed && !t.values.Copies()
-	directValue := t.valueKind == hold.Direct && !t.values.Copies()
+
+	switch kind, match := t.keyKind, t.keys.Match(); {
+	case kind == hold.Weak && isEphemeron:
+		t.keyForm = headerKey
+	case kind == hold.Weak && match == hold.ByBits:
+		t.keyForm = weakPointerKey
+	case kind != hold.Boxed && kind != hold.Direct:
+	case match == hold.ByFunc:
+		t.keyForm = funcKey
+	case kind == hold.Direct:
+		t.keyForm = directKey
+	case boxedKey && fitsInWord(keyType):
+		t.keyForm, t.layout = wordKey, scalarKey
+	default:
+		t.keyForm = textKey
+	}
+
 	switch {
 	case isEphemeron:
-		offset, ok := header.Offset(keyType.Elem())
-		if !ok {
-			panic(fmt.Sprintf("%s: %v reaches its collector.Object through a pointer; embed it by value", t.name, keyType.Elem()))
-		}
-		t.valueForm = valueInHeader
-		t.ephemeron = &ephemeron{id: header.NewID(), offset: offset, keyKind: t.keyKind}
-		if t.keyKind == hold.Weak {
-			t.keyForm = headerKey
-		} else {
-			t.ephemeron.count = header.CountOffsetOf(keyType.Elem())
-		}
+		t.valueForm, t.ephemeron = valueInHeader, newEphemeron(t.name, keyType.Elem(), t.keyKind)
 	case boxedValue && valueType.Size() == 0:
 		t.valueForm = valueIsEmpty
-	case boxedKey && !boxedValue && t.keyForm == boxedBitsKey && fitsInWord(keyType):
-		t.keyForm, t.layout = wordKey, cellAndWord
-	case boxedKey && (boxedValue || directValue):
-		t.valueForm = valueInPair
 	case boxedValue && fitsInWord(valueType):
-		t.valueForm, t.layout = valueInWord, cellAndWord
+		t.valueForm = valueInWord
+		t.layout |= scalarValue
+	case boxedValue && boxedKey && min(keyType.Size(), valueType.Size()) > wordSize:
+		t.valueForm = valueInPair
 	default:
-		t.layout = twoCells
+		t.layout |= cellValue
 	}
 }
 
-// fitsInWord reports whether a value of type t can be kept in a uintptr.
-func fitsInWord(t reflect.Type) bool {
-	return t.Size() < wordSize || t.Size() == wordSize && t.Kind() <= reflect.Complex64
+// strideFor returns seg.stride, as a constant where the sizes of K and V settle it.
+// It is not for ephemeron tables.
+func strideFor[K, V any](seg *segment) uintptr {
+	var entry *pair[K, V]
+	if unsafe.Sizeof(entry.value) != 0 && (unsafe.Sizeof(entry.key) <= wordSize || unsafe.Sizeof(entry.value) <= wordSize) {
+		return 2 * wordSize
+	}
+	return seg.stride
 }
 
+// fitsInWord reports whether a value of type t can be kept in a uintptr.
+func fitsInWord(t reflect.Type) bool { return t.Size() <= wordSize && hold.PointerFree(t) }
+
 func toWord[V any](value V) (word uintptr) {
+	if unsafe.Sizeof(value) == wordSize {
+		return *(*uintptr)(unsafe.Pointer(&value))
+	}
 	*(*V)(unsafe.Pointer(&word)) = value
 	return word
 }
 
 func fromWord[V any](word uintptr) V { return *(*V)(unsafe.Pointer(&word)) }
 
+// textOf returns the bytes by which a textKey is compared.
+func (t *Table[K, V]) textOf(key *K) string {
+	if hold.IsStringSized[K]() && t.keys.Match() == hold.ByString {
+		return *(*string)(unsafe.Pointer(key))
+	}
+	return hold.Memory(key)
+}
+
+// sameText is ==, without its call when the two share their bytes.
+func sameText(a, b string) bool {
+	return len(a) == len(b) && (unsafe.StringData(a) == unsafe.StringData(b) || a == b)
+}
+
+// strongKey returns a key that is boxed or direct.
+func (t *Table[K, V]) strongKey(cell hold.Cell) K {
+	if hold.IsWord[K]() && t.keyKind == hold.Direct {
+		return hold.FromDirect[K](cell)
+	}
+	return *(*K)(cell)
+}
+
+// cellsFor returns the slot for an entry. It makes each cell that the slot needs
+// and is not given.
+func (t *Table[K, V]) cellsFor(key K, value V, keyCell, valueCell hold.Cell) (c cells) {
+	switch {
+	case unsafe.Sizeof(key) <= wordSize && t.keyForm == wordKey:
+		c.key, c.keyWord = hold.Cell(&noCell), toWord(key)
+	case unsafe.Sizeof(key) > wordSize && t.valueForm == valueInPair:
+		c.key = hold.Cell(&pair[K, V]{key, value})
+	case keyCell == nil:
+		c.key = t.keys.Hold(t.name, key, nil)
+	default:
+		c.key = keyCell
+	}
+	switch {
+	case unsafe.Sizeof(value) <= wordSize && t.valueForm == valueInWord:
+		c.value, c.valueWord = c.key, toWord(value)
+	case valueCell != nil:
+		c.value = valueCell
+	case t.valueForm == valueInCell:
+		c.value = t.values.Hold(t.name, value, nil)
+	default:
+		c.value = c.key
+	}
+	return c
+}
+
 // keyIn returns the key of an entry.
 func (t *Table[K, V]) keyIn(c cells) (key K, alive bool) {
 	if unsafe.Sizeof(key) <= wordSize && t.keyForm == wordKey {
-		return fromWord[K](c.word), true
+		return fromWord[K](c.keyWord), true
 	}
 	if hold.IsWord[K]() && t.keyForm == weakPointerKey {
 		return hold.GetWeak[K](c.key)
@@ -118,7 +163,7 @@ func (t *Table[K, V]) keyIn(c cells) (key K, alive bool) {
 func (t *Table[K, V]) valueIn(c cells) (value V, alive bool) {
 	switch {
 	case unsafe.Sizeof(value) <= wordSize && t.valueForm == valueInWord:
-		return fromWord[V](c.word), true
+		return fromWord[V](c.valueWord), true
 	case t.valueForm == valueInPair:
 		return (*pair[K, V])(c.value).value, true
 	case t.valueForm == valueInCell:

@@ -2,42 +2,78 @@ package table
 
 import (
 	"fmt"
+	"iter"
 	"runtime"
-	"sync/atomic"
+	"unsafe"
+
+	"github.com/nibs/nibs/internal/hold"
 )
 
-// All yields the live entries, each pinned while the loop body runs.
-func (t *Table[K, V]) All(yield func(K, V) bool) {
-	t.mustBeMade()
-	var e entry[K, V]
-	defer t.close(&e)
-	dir, plain := t.dir.Load(), t.ledger == nil && t.ephemeron == nil
-	for seg := range dir.all {
-		for slot := range seg.full {
-			var key K
-			var value V
-			var ok bool
-			switch {
-			case !plain || t.dir.Load() != dir: // there are pins to take, or entries have moved
-			case t.valueForm == valueInPair:
-				if p := (*pair[K, V])(atomic.LoadPointer(seg.keyOf(slot))); p != nil {
-					key, value, ok = p.key, p.value, true
-				}
-			default:
-				removals := atomic.LoadUint32(&seg.removals)
-				if c := seg.load(slot); c.present() && atomic.LoadUint32(&seg.removals) == removals {
-					if key, ok = t.keyIn(c); ok {
-						value, ok = t.valueIn(c)
+// All yields the live entries, each pinned while the loop body runs. It is laid
+// out to be inlined, together with that body.
+func (t *Table[K, V]) All() iter.Seq2[K, V] {
+	return func(yield func(K, V) bool) {
+		t.mustBeMade()
+		if t.ledger != nil || t.ephemeron != nil {
+			t.allPinned(yield)
+			return
+		}
+		dir := t.dir.Load()
+		for i := 0; i < len(dir.segments); i = dir.after(i) {
+			seg := dir.segments[i]
+			for group := 0; group <= seg.lastGroup; group += groupSize {
+				removals := seg.removalCount()
+				for set := seg.control(group).full(); set != 0; set = set.rest() {
+					key, value, ok := t.peek(seg.slot(set.first(group)))
+					if !ok || seg.removalCount() != removals || t.dir.Load() != dir {
+						key, value, ok = t.read(seg, set.first(group))
+					}
+					if ok && !yield(key, value) {
+						return
 					}
 				}
 			}
-			if !ok {
-				if e.seg, e.slot = seg, slot; !t.follow(&e) {
-					continue
-				}
-				key, value = e.heldKey, e.held
-			}
-			if !yield(key, value) {
+		}
+	}
+}
+
+// peek reads a slot that was full, and that needs no pins. The two halves may
+// belong to different entries.
+func (t *Table[K, V]) peek(at slot) (key K, value V, ok bool) {
+	c := at.load(t.layout)
+	if !c.present() {
+		return key, value, false
+	}
+	switch {
+	case unsafe.Sizeof(key) <= wordSize && t.keyForm == wordKey:
+		key = fromWord[K](c.keyWord)
+	case t.keyKind <= hold.Direct:
+		key = t.strongKey(c.key)
+	default:
+		if key, ok = t.keyIn(c); !ok {
+			return key, value, false
+		}
+	}
+	if unsafe.Sizeof(value) <= wordSize && t.valueForm == valueInWord {
+		return key, fromWord[V](c.valueWord), true
+	}
+	value, ok = t.valueIn(c)
+	return key, value, ok
+}
+
+// read returns the entry that is, or was last, in a slot that needs no pins.
+func (t *Table[K, V]) read(seg *segment, index int) (key K, value V, ok bool) {
+	e := entry[K, V]{spot: spot{seg: seg, index: index}}
+	ok = t.follow(&e)
+	return e.heldKey, e.held, ok
+}
+
+func (t *Table[K, V]) allPinned(yield func(K, V) bool) {
+	var e entry[K, V]
+	defer t.close(&e)
+	for seg := range t.dir.Load().all {
+		for index := range seg.full() {
+			if e.seg, e.index = seg, index; t.follow(&e) && !yield(e.heldKey, e.held) {
 				return
 			}
 		}
@@ -49,14 +85,14 @@ func (t *Table[K, V]) All(yield func(K, V) bool) {
 func (t *Table[K, V]) follow(e *entry[K, V]) bool {
 	t.close(e)
 	for e.seg != nil {
-		removals := atomic.LoadUint32(&e.seg.removals)
-		e.cells, e.header = e.seg.load(e.slot), nil
+		removals := e.seg.removalCount()
+		e.cells, e.header = e.seg.load(e.index), nil
 		switch {
 		case !e.present():
 			return false
-		case atomic.LoadUint32(&e.seg.removals) != removals:
+		case e.seg.removalCount() != removals:
 		case !t.current(e.seg):
-			e.seg, e.slot = e.seg.forward(e.slot)
+			e.seg, e.index = e.seg.forward(e.index)
 		case t.open(e, false):
 			return true
 		case t.staysGone(&e.spot):
@@ -73,8 +109,8 @@ func (t *Table[K, V]) DeleteFunc(del func(K, V) bool) {
 	var e entry[K, V]
 	defer t.close(&e)
 	for seg := range t.dir.Load().all {
-		for slot := range seg.full {
-			for e.seg, e.slot = seg, slot; t.follow(&e) && del(e.heldKey, e.held); {
+		for index := range seg.full() {
+			for e.seg, e.index = seg, index; t.follow(&e) && del(e.heldKey, e.held); {
 				if rival := t.flightOf(e.heldKey); rival != nil {
 					rival.superseded.Store(true)
 				}
@@ -95,7 +131,7 @@ func (t *Table[K, V]) CloneInto(to *Table[K, V]) {
 		panic(fmt.Sprintf("%s: a clone would relinquish the same elements a second time; give WithOwnership an acquire function, or add WithCopyIn", t.name))
 	}
 	to.Init(Config[K, V]{Name: t.name, Keys: t.keys, Values: t.values, Ephemeron: t.ephemeron != nil, Capacity: t.Len(), OnRemove: t.onRemove})
-	for key, value := range t.All {
+	for key, value := range t.All() {
 		to.Store(key, value)
 	}
 }

@@ -2,7 +2,6 @@ package table
 
 import (
 	"runtime"
-	"sync/atomic"
 	"unsafe"
 
 	"github.com/nibs/nibs/internal/handle"
@@ -19,87 +18,87 @@ import (
 // prune the cases that can't apply.
 func (t *Table[K, V]) Load(key K) (value V, ok bool) {
 	var h hash
-	if unsafe.Sizeof(key) <= 8 && t.keyForm >= boxedBitsKey {
-		h = t.scramble(hold.Bits(key))
+	var text string
+	if hold.IsWord[K]() && t.keyForm >= directKey {
+		h = t.scramble(uint64(uintptr(hold.Pointer(key))))
+	} else if unsafe.Sizeof(key) <= wordSize && t.keyForm == wordKey {
+		h = t.scramble(uint64(toWord(key)))
 	} else if hold.IsWord[K]() && t.keyForm == headerKey {
 		if object := hold.Pointer(key); object != nil {
 			if node := header.Peek(t.ephemeron.headerOf(object), t.ephemeron.id); node != nil {
 				return header.ValueOf[V](node), true
 			}
 		}
-		return t.searchHeader(key)
-	} else if hold.IsStringSized[K]() && t.keyForm == boxedStringKey {
-		h = hash(hold.HashString(t.seed, hold.String(key)) * t.spread)
-	} else if unsafe.Sizeof(key) > 8 && t.keyForm == boxedFuncKey {
+		return t.hashAndSearch(key)
+	} else if unsafe.Sizeof(key) > wordSize && t.keyForm == textKey {
+		text = t.textOf(new(key))
+		h = t.hashText(text)
+	} else if unsafe.Sizeof(key) > wordSize && t.keyForm == funcKey {
 		h = t.scramble(t.keys.Hash()(t.seed, key))
 	} else {
 		return t.hashAndSearch(key)
 	}
 
 	seg := t.dir.Load().segmentOf(h)
-	removals := atomic.LoadUint32(&seg.removals)
+	removals := seg.removalCount()
 	for group, step := seg.home(h), 1; ; group, step = seg.next(group, step), step+1 {
 		control := seg.control(group)
 		for set := control.matching(h.tag()); set != 0; set = set.rest() {
-			slot := seg.keyOf(set.first(group))
-			cell := atomic.LoadPointer(slot)
-			switch {
-			case cell == nil:
+			slot := seg.firstOf(set, group, strideFor[K, V](seg))
+			var cell hold.Cell
+			if unsafe.Sizeof(key) <= wordSize && t.keyForm == wordKey {
+				if slot.keyWord() != toWord(key) {
+					continue
+				}
+			} else if cell = slot.keyCell(); cell == nil {
 				continue
-			case hold.IsWord[K]() && t.keyForm == weakPointerKey:
-				if !handle.Is(handle.Handle(cell), hold.Pointer(key)) || hold.Pointer(key) == nil {
+			} else if hold.IsWord[K]() && t.keyForm == weakPointerKey {
+				if hold.Pointer(key) == nil {
 					continue
 				}
-			case unsafe.Sizeof(key) <= 8 && t.keyForm == boxedBitsKey:
-				if hold.Bits(*(*K)(cell)) != hold.Bits(key) {
+				if !handle.Is(handle.Handle(cell), hold.Pointer(key)) {
 					continue
 				}
-			case unsafe.Sizeof(key) <= wordSize && t.keyForm == wordKey:
-				if atomic.LoadUintptr(wordAfter(slot)) != toWord(key) {
-					continue
-				}
-			case hold.IsWord[K]() && t.keyForm == directKey:
+			} else if hold.IsWord[K]() {
 				if hold.Pointer(hold.FromDirect[K](cell)) != hold.Pointer(key) {
 					continue
 				}
-			case hold.IsStringSized[K]() && t.keyForm == boxedStringKey:
-				if !sameString(*(*string)(cell), hold.String(key)) {
+			} else if t.keyForm == textKey {
+				if !sameText(t.textOf((*K)(cell)), text) {
 					continue
 				}
-			case unsafe.Sizeof(key) > 8 && !t.keys.Equals()(*(*K)(cell), key):
+			} else if unsafe.Sizeof(key) > wordSize && !t.keys.Equals()(*(*K)(cell), key) {
 				continue
 			}
 
 			switch {
+			case unsafe.Sizeof(value) == 0:
 			case unsafe.Sizeof(value) <= wordSize && t.valueForm == valueInWord:
-				if word := atomic.LoadUintptr(wordAfter(slot)); atomic.LoadUint32(&seg.removals) == removals {
-					return fromWord[V](word), true
+				value = fromWord[V](slot.valueWord())
+			case unsafe.Sizeof(key) > wordSize && t.valueForm == valueInPair:
+				value = (*pair[K, V])(cell).value
+			default:
+				switch cell = slot.valueCell(); {
+				case cell == nil || seg.removalCount() != removals:
+				case hold.IsWord[V]() && t.valueKind == hold.Direct:
+					return hold.FromDirect[V](cell), true
+				case hold.IsWord[V]() && t.valueKind == hold.Weak:
+					if target := handle.Value(handle.Handle(cell)); target != nil {
+						return *(*V)(unsafe.Pointer(&target)), true
+					}
+				case t.valueKind == hold.Boxed:
+					return *(*V)(cell), true
+				default:
+					if value, ok = t.values.Get(cell); ok {
+						return value, true
+					}
 				}
 				return t.search(key, h)
-			case t.valueForm == valueInPair:
-				return (*pair[K, V])(cell).value, true
-			case unsafe.Sizeof(value) == 0 && t.valueForm == valueIsEmpty:
-				return value, true
-			case t.layout == twoCells:
-				cell = atomic.LoadPointer(cellAfter(slot))
 			}
-			switch {
-			case cell == nil:
-			case atomic.LoadUint32(&seg.removals) != removals:
-			case hold.IsWord[V]() && t.valueKind == hold.Weak:
-				if target := handle.Value(handle.Handle(cell)); target != nil {
-					return *(*V)(unsafe.Pointer(&target)), true
-				}
-			case hold.IsWord[V]() && t.valueKind == hold.Direct:
-				return hold.FromDirect[V](cell), true
-			case t.valueKind == hold.Boxed:
-				return *(*V)(cell), true
-			default:
-				if value, ok = t.values.Get(cell); ok {
-					return value, true
-				}
+			if seg.removalCount() != removals {
+				return t.search(key, h)
 			}
-			return t.search(key, h)
+			return value, true
 		}
 		if control.hasEmpty() {
 			return value, false
@@ -107,41 +106,28 @@ func (t *Table[K, V]) Load(key K) (value V, ok bool) {
 	}
 }
 
-// searchHeader is Load for an ephemeron table.
-func (t *Table[K, V]) searchHeader(key K) (value V, ok bool) {
-	if object := hold.Pointer(key); object != nil && !t.ephemeron.count.Hides(object) {
-		return t.valueIn(cells{value: t.ephemeron.find(t.ephemeron.headerOf(object))})
-	}
-	return value, false
-}
-
-// search is Load for any table but an ephemeron one, in any state. The key is not
-// a nil weak one.
-func (t *Table[K, V]) search(key K, h hash) (value V, ok bool) {
-	for {
-		seg, slot, c := t.find(key, h)
-		runtime.KeepAlive(key)
-		if seg == nil {
-			return value, false
-		}
-		if value, ok = t.valueIn(c); ok || t.staysGone(&spot{seg: seg, slot: slot, cells: c}) {
-			return value, ok
-		}
-	}
-}
-
 // hashAndSearch is Load for the keys that it has no short cut for.
 func (t *Table[K, V]) hashAndSearch(key K) (value V, ok bool) {
 	if hold.IsWord[K]() && t.ephemeron != nil {
-		return t.searchHeader(key)
-	}
-	if h, ok := t.hashOf(key); ok {
+		if object := hold.Pointer(key); object != nil && !t.ephemeron.count.Hides(object) {
+			return t.valueIn(cells{value: t.ephemeron.find(t.ephemeron.headerOf(object))})
+		}
+	} else if h, ok := t.hashOf(key); ok {
 		return t.search(key, h)
 	}
 	return value, false
 }
 
-// sameString is ==, without its call when the two share their bytes.
-func sameString(a, b string) bool {
-	return len(a) == len(b) && (unsafe.StringData(a) == unsafe.StringData(b) || a == b)
+// search is Load for any table but an ephemeron one, in any state.
+func (t *Table[K, V]) search(key K, h hash) (value V, ok bool) {
+	for {
+		seg, index, c := t.find(key, h)
+		runtime.KeepAlive(key)
+		if seg == nil {
+			return value, false
+		}
+		if value, ok = t.valueIn(c); ok || t.staysGone(&spot{seg: seg, index: index, cells: c}) {
+			return value, ok
+		}
+	}
 }

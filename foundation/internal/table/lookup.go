@@ -1,34 +1,22 @@
 package table
 
 import (
-	"math/bits"
 	"runtime"
-	"sync/atomic"
 	"unsafe"
 
 	"github.com/nibs/nibs/internal/handle"
 	"github.com/nibs/nibs/internal/hold"
 )
 
-// scramble turns a digest into a hash. Salt and spread are the table's secrets,
-// so nobody can choose keys that collide unless their digests do.
-func (t *Table[K, V]) scramble(digest uint64) hash {
-	hi, lo := bits.Mul64(digest^t.salt, 0x9e3779b97f4a7c15)
-	return hash((hi ^ lo) * t.spread)
-}
-
-func (t *Table[K, V]) hashString(key string) hash {
-	return hash(hold.HashString(t.seed, key) * t.spread)
-}
-
 // hashOf fails for a nil weak key, which no table holds.
 func (t *Table[K, V]) hashOf(key K) (h hash, ok bool) {
+	if unsafe.Sizeof(key) <= wordSize && t.keyForm >= wordKey {
+		return t.scramble(uint64(toWord(key))), toWord(key) != 0 || t.keyForm != weakPointerKey
+	}
 	switch {
-	case hold.IsStringSized[K]() && t.keyForm == boxedStringKey:
-		return t.hashString(hold.String(key)), true
-	case unsafe.Sizeof(key) <= 8 && t.keyForm >= boxedBitsKey:
-		return t.scramble(hold.Bits(key)), hold.Bits(key) != 0 || t.keyForm != weakPointerKey
-	case t.keyForm == boxedFuncKey, t.keyForm == directFuncKey:
+	case t.keyForm == textKey:
+		return t.hashText(t.textOf(new(key))), true
+	case t.keyForm == funcKey:
 		return t.scramble(t.keys.Hash()(t.seed, key)), true
 	case t.keys.IsNil(key):
 		return 0, false
@@ -42,46 +30,36 @@ func (t *Table[K, V]) hashOf(key K) (h hash, ok bool) {
 func (t *Table[K, V]) find(key K, h hash) (*segment, int, cells) {
 again:
 	seg := t.dir.Load().segmentOf(h)
-	removals := atomic.LoadUint32(&seg.removals)
-	for group, step := seg.home(h), 1; ; group, step = seg.next(group, step), step+1 {
-		control := seg.control(group)
-		for set := control.matching(h.tag()); set != 0; set = set.rest() {
-			slot := set.first(group)
-			c := seg.load(slot)
-			var same bool
-			switch {
-			case !c.present():
-			case hold.IsWord[K]() && (t.keyForm == weakPointerKey || t.keyForm == headerKey):
-				same = handle.Is(handle.Handle(c.key), hold.Pointer(key))
-			case hold.IsWord[K]() && t.keyForm == directKey:
-				same = hold.Pointer(hold.FromDirect[K](c.key)) == hold.Pointer(key)
-			case unsafe.Sizeof(key) <= wordSize && t.keyForm == wordKey:
-				same = c.word == toWord(key)
-			case unsafe.Sizeof(key) <= 8 && t.keyForm == boxedBitsKey:
-				same = hold.Bits(*(*K)(c.key)) == hold.Bits(key)
-			case hold.IsStringSized[K]() && t.keyForm == boxedStringKey:
-				same = *(*string)(c.key) == hold.String(key)
-			case hold.IsWord[K]() && t.keyForm == directFuncKey:
-				same = t.keys.Equals()(hold.FromDirect[K](c.key), key)
-			case t.keyForm == boxedFuncKey:
-				same = t.keys.Equals()(*(*K)(c.key), key)
-			default:
-				var gone bool
-				if same, gone = t.compare(c.key, key); gone && !t.staysGone(&spot{seg: seg, slot: slot, cells: c}) {
-					goto again
-				}
-			}
-			if same {
-				if atomic.LoadUint32(&seg.removals) != removals {
-					goto again
-				}
-				return seg, slot, c
+	removals := seg.removalCount()
+	for index := range seg.candidates(h) {
+		c := seg.slot(index).load(seg.layout)
+		var same bool
+		switch {
+		case !c.present():
+		case unsafe.Sizeof(key) <= wordSize && t.keyForm == wordKey:
+			same = c.keyWord == toWord(key)
+		case hold.IsWord[K]() && (t.keyForm == weakPointerKey || t.keyForm == headerKey):
+			same = handle.Is(handle.Handle(c.key), hold.Pointer(key))
+		case hold.IsWord[K]() && t.keyForm == directKey:
+			same = hold.Pointer(hold.FromDirect[K](c.key)) == hold.Pointer(key)
+		case t.keyForm == textKey:
+			same = sameText(t.textOf((*K)(c.key)), t.textOf(new(key)))
+		case t.keyForm == funcKey:
+			same = t.keys.Equals()(t.strongKey(c.key), key)
+		default:
+			var gone bool
+			if same, gone = t.compare(c.key, key); gone && !t.staysGone(&spot{seg: seg, index: index, cells: c}) {
+				goto again
 			}
 		}
-		if control.hasEmpty() {
-			return nil, 0, cells{}
+		if same {
+			if seg.removalCount() != removals {
+				goto again
+			}
+			return seg, index, c
 		}
 	}
+	return nil, 0, cells{}
 }
 
 // compare reports whether cell holds key, or is gone: dead or relinquished.
@@ -162,7 +140,7 @@ func (t *Table[K, V]) lookup(key K, e *entry[K, V]) {
 	e.held = zero
 	for {
 		e.heldKey, e.header = key, nil
-		if e.seg, e.slot, e.cells = t.find(key, e.hash); e.seg == nil {
+		if e.seg, e.index, e.cells = t.find(key, e.hash); e.seg == nil {
 			break
 		}
 		if t.open(e, t.keys.Match() == hold.ByBits) {

@@ -5,7 +5,6 @@ package table
 
 import (
 	"runtime"
-	"sync/atomic"
 
 	"github.com/nibs/nibs/internal/hold"
 )
@@ -15,7 +14,7 @@ func (t *Table[K, V]) Member(key K) (stored K, ok bool) {
 	switch {
 	case hold.IsStringSized[K]() && t.HoldsPlainStrings():
 		return t.StringMember(hold.String(key))
-	case t.keyForm >= boxedBitsKey:
+	case t.keys.Match() == hold.ByBits:
 		if _, ok = t.Load(key); ok {
 			stored = key
 		}
@@ -27,36 +26,32 @@ func (t *Table[K, V]) Member(key K) (stored K, ok bool) {
 }
 
 // weakMember is the short cut for weak pointers with an equality. It makes a
-// candidate strong only once, and hands over when it meets a death.
+// candidate strong only once, and hands over when it meets a death or a removal.
 func (t *Table[K, V]) weakMember(key K) (stored K, ok bool) {
 	h := t.scramble(t.keys.Hash()(t.seed, key))
 	seg := t.dir.Load().segmentOf(h)
-	for group, step := seg.home(h), 1; ; group, step = seg.next(group, step), step+1 {
-		control := seg.control(group)
-		for set := control.matching(h.tag()); set != 0; set = set.rest() {
-			if cell := atomic.LoadPointer(seg.keyOf(set.first(group))); cell != nil {
-				if held, alive := hold.GetWeak[K](cell); !alive {
-					return t.searchMember(key)
-				} else if t.keys.Equals()(held, key) {
-					return held, true
-				}
-			}
+	removals := seg.removalCount()
+	for index := range seg.candidates(h) {
+		held, alive := hold.GetWeak[K](seg.slot(index).keyCell())
+		if !alive || seg.removalCount() != removals {
+			return t.searchMember(key)
 		}
-		if control.hasEmpty() {
-			return stored, false
+		if t.keys.Equals()(held, key) {
+			return held, true
 		}
 	}
+	return stored, false
 }
 
-// searchMember is Member for any keys that have cells, in any state.
+// searchMember is Member for any table, in any state.
 func (t *Table[K, V]) searchMember(key K) (stored K, ok bool) {
 	for h, holdable := t.hashOf(key); holdable; {
-		seg, slot, c := t.find(key, h)
+		seg, index, c := t.find(key, h)
 		runtime.KeepAlive(key)
 		if seg == nil {
 			break
 		}
-		if stored, ok = t.keys.Get(c.key); ok || t.staysGone(&spot{seg: seg, slot: slot, cells: c}) {
+		if stored, ok = t.keyIn(c); ok || t.staysGone(&spot{seg: seg, index: index, cells: c}) {
 			break
 		}
 	}
@@ -65,23 +60,25 @@ func (t *Table[K, V]) searchMember(key K) (stored K, ok bool) {
 
 // HoldsPlainStrings reports whether the keys are strings that are compared by
 // content and not owned.
-func (t *Table[K, V]) HoldsPlainStrings() bool { return t.keyForm == boxedStringKey }
+func (t *Table[K, V]) HoldsPlainStrings() bool {
+	return t.keyForm == textKey && t.keys.Match() == hold.ByString
+}
 
 // StringMember is Member for a table that HoldsPlainStrings. Unlike find, it has
 // no path on which key reaches user code, so key doesn't escape, and may be a
 // view of bytes that change after the call.
 func (t *Table[K, V]) StringMember(key string) (stored K, ok bool) {
-	h := t.hashString(key)
+	h := t.hashText(key)
+again:
 	seg := t.dir.Load().segmentOf(h)
-	for group, step := seg.home(h), 1; ; group, step = seg.next(group, step), step+1 {
-		control := seg.control(group)
-		for set := control.matching(h.tag()); set != 0; set = set.rest() {
-			if cell := atomic.LoadPointer(seg.keyOf(set.first(group))); cell != nil && sameString(*(*string)(cell), key) {
-				return *(*K)(cell), true
+	removals := seg.removalCount()
+	for index := range seg.candidates(h) {
+		if cell := seg.slot(index).keyCell(); cell != nil && sameText(*(*string)(cell), key) {
+			if seg.removalCount() != removals {
+				goto again
 			}
-		}
-		if control.hasEmpty() {
-			return stored, false
+			return *(*K)(cell), true
 		}
 	}
+	return stored, false
 }

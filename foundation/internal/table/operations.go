@@ -9,6 +9,12 @@ import (
 
 // Store sets the value for key.
 func (t *Table[K, V]) Store(key K, value V) {
+	if !t.tryStore(key, value) {
+		t.store(key, value)
+	}
+}
+
+func (t *Table[K, V]) store(key K, value V) {
 	var w write[K, V]
 	defer t.finish(&w)
 	t.begin(&w, key)
@@ -28,8 +34,23 @@ func (t *Table[K, V]) Swap(key K, value V) (previous V, loaded bool) {
 	return t.handOver(&w), w.loaded
 }
 
-// LoadOrStore returns the entry for key, having stored one if there was none.
-func (t *Table[K, V]) LoadOrStore(key K, value V) (actualKey K, actual V, loaded bool) {
+// LoadOrStore returns the value for key, having stored one if there was none.
+func (t *Table[K, V]) LoadOrStore(key K, value V) (actual V, loaded bool) {
+	if t.bare {
+		if actual, loaded = t.Load(key); loaded {
+			return actual, true
+		}
+	}
+	_, actual, loaded = t.Insert(key, value)
+	return actual, loaded
+}
+
+// Insert is LoadOrStore for a key that is probably absent. It also returns the
+// stored key.
+func (t *Table[K, V]) Insert(key K, value V) (actualKey K, actual V, loaded bool) {
+	if t.tryInsert(key, value) {
+		return key, value, false
+	}
 	var w write[K, V]
 	defer t.finish(&w)
 	t.begin(&w, key)
@@ -55,6 +76,9 @@ func (t *Table[K, V]) storedValue(w *write[K, V], value V) V {
 
 // Delete removes the entry for key, and reports whether there was one.
 func (t *Table[K, V]) Delete(key K) bool {
+	if _, found, done := t.tryDelete(key); done {
+		return found
+	}
 	var w write[K, V]
 	defer t.finish(&w)
 	return t.delete(&w, key)
@@ -62,6 +86,9 @@ func (t *Table[K, V]) Delete(key K) bool {
 
 // LoadAndDelete removes the entry for key and hands over its value.
 func (t *Table[K, V]) LoadAndDelete(key K) (value V, loaded bool) {
+	if value, found, done := t.tryDelete(key); done {
+		return value, found
+	}
 	var w write[K, V]
 	defer t.finish(&w)
 	loaded = t.delete(&w, key)

@@ -18,6 +18,9 @@ import (
 var personalities = []personality{
 	pairing("int to int", ints, ints),
 	pairing("string to pointer", texts, pointers),
+	pairing("int to string", ints, texts),
+	pairing("string to int", texts, ints),
+	pairing("array to string", arrays, texts),
 	pairing("int to pointer", ints, pointers),
 	pairing("struct to string", structs, texts),
 	pairing("pointer to int", pointers, ints),
@@ -89,6 +92,11 @@ func texts(*testing.T) side[string] {
 func structs(*testing.T) side[record] {
 	build := func(n int) record { return record{n%2 == 0, n, strconv.Itoa(n)} }
 	return side[record]{traits{byValue: true}, pf.Strong[record](), build, func(r record) int { return r.id }, nil}
+}
+
+func arrays(*testing.T) side[[3]int32] {
+	build := func(n int) [3]int32 { return [3]int32{2: int32(n)} }
+	return side[[3]int32]{traits{byValue: true}, pf.Strong[[3]int32](), build, func(a [3]int32) int { return int(a[2]) }, nil}
 }
 
 func nothings(*testing.T) side[struct{}] {

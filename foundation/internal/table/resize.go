@@ -32,7 +32,7 @@ func (s *storage) start(capacity int) {
 	for depth < maxDepth && sizeFor(capacity>>depth) > maxSize(depth) {
 		depth++
 	}
-	dir := &directory{make([]*segment, 1<<depth)}
+	dir := newDirectory(make([]*segment, 1<<depth))
 	for i := range dir.segments {
 		dir.segments[i] = newSegment(uint32(i)<<(32-depth), depth, s.layout, sizeFor(capacity>>depth))
 	}
@@ -77,8 +77,8 @@ func (s *storage) resize(seg *segment, size int) {
 func (s *storage) split(seg *segment) bool {
 	bit := mark(seg.span() / 2)
 	var high int32
-	for slot := range seg.full {
-		high += int32(seg.marks[slot] >> (31 - seg.depth) & 1)
+	for index := range seg.full() {
+		high += int32(seg.marks[index] >> (31 - seg.depth) & 1)
 	}
 	low := seg.live - high
 	if seg.depth == maxDepth || min(low, high) < seg.live/8 {

@@ -1,83 +1,13 @@
 package table
 
 import (
-	"math/bits"
+	"iter"
 	"sync"
 	"sync/atomic"
 	"unsafe"
 
-	"github.com/nibs/nibs/internal/hold"
 	"github.com/nibs/nibs/internal/sweep"
 )
-
-// A hash gives its top bits to the directory, the low bits of its upper half to
-// the choice of a group, and its lowest to the tag.
-type hash uint64
-
-func (h hash) tag() uint64 { return uint64(uint8(h)) | tagFull }
-func (h hash) mark() mark  { return mark(h>>32) &^ ageMask }
-
-// A mark is the top 30 bits of an entry's hash, which place it in any segment
-// without its key, and below them its sweep.Age.
-type mark uint32
-
-const ageMask = 3
-
-func (m mark) hash() hash              { return hash(m&^ageMask) << 32 }
-func (m mark) age() sweep.Age          { return sweep.Age(m & ageMask) }
-func (m mark) aged(age sweep.Age) mark { return m&^ageMask | mark(age) }
-
-// A control word has a tag byte for each slot of a group.
-type control uint64
-
-const (
-	groupSize = 8
-
-	tagEmpty     = 0x00 // ends a search
-	tagTombstone = 0x01 // vacant, but entries may have overflowed past it
-	tagFull      = 0x80 // with seven bits of hash
-
-	lowBits  = 0x0101010101010101
-	highBits = 0x8080808080808080
-)
-
-// matching may also include other full slots.
-func (c control) matching(tag uint64) slotSet {
-	x := uint64(c) ^ tag*lowBits
-	return slotSet((x - lowBits) &^ x & highBits)
-}
-
-func (c control) hasEmpty() bool      { return c.matching(tagEmpty) != 0 }
-func (c control) full() slotSet       { return slotSet(c & highBits) }
-func (c control) vacant() slotSet     { return slotSet(^c & highBits) }
-func (c control) tag(slot int) uint64 { return uint64(c) >> (slot & 7 * 8) & 0xff }
-
-func (c control) with(slot int, tag uint64) uint64 {
-	return uint64(c) ^ (c.tag(slot)^tag)<<(slot&7*8)
-}
-
-// A slotSet has the high bit of a byte for each chosen slot of a group.
-type slotSet uint64
-
-func (s slotSet) first(group int) int { return group + bits.TrailingZeros64(uint64(s))>>3 }
-func (s slotSet) rest() slotSet       { return s & (s - 1) }
-
-// A layout says what a slot consists of.
-type layout uint8
-
-const (
-	oneCell     layout = iota
-	twoCells           // the key's, then the value's
-	cellAndWord        // the word is the key or the value, and has no pointer in it
-)
-
-const wordSize = unsafe.Sizeof(uintptr(0))
-
-// cells are what a slot holds. Where it has one cell, that stands for both.
-type cells struct {
-	key, value hold.Cell
-	word       uintptr
-}
 
 // A segment holds the entries whose hashes begin with its prefix. What readers
 // need comes first, on a cache line apart from the lock.
@@ -86,7 +16,7 @@ type segment struct {
 	slots     unsafe.Pointer // laid out by layout
 	stride    uintptr        // bytes per slot
 	lastGroup int
-	removals  uint32 // atomic
+	removals  uintptr // atomic
 	prefix    uint32
 	depth     uint8 // how many bits of prefix count
 	layout    layout
@@ -113,25 +43,8 @@ func newSegment(prefix uint32, depth uint8, layout layout, size int) *segment {
 		layout:    layout,
 		room:      int32(size - size/8),
 	}
-	switch layout {
-	case oneCell:
-		s.slots, s.stride = makeSlots[hold.Cell](size)
-	case twoCells:
-		s.slots, s.stride = makeSlots[[2]hold.Cell](size)
-	case cellAndWord:
-		s.slots, s.stride = makeSlots[wordSlot](size)
-	}
+	s.slots, s.stride = layout.makeSlots(size)
 	return s
-}
-
-type wordSlot struct {
-	_ hold.Cell
-	_ uintptr
-}
-
-func makeSlots[Slot any](n int) (first unsafe.Pointer, stride uintptr) {
-	slots := make([]Slot, n)
-	return unsafe.Pointer(&slots[0]), unsafe.Sizeof(slots[0])
 }
 
 func (s *segment) size() int { return len(s.controls) * groupSize }
@@ -146,7 +59,7 @@ const prefixes = 1 << 32
 func (s *segment) home(h hash) int          { return int(h>>32) & s.lastGroup }
 func (s *segment) next(group, step int) int { return (group + step*groupSize) & s.lastGroup }
 
-func groupOf(slot int) int { return slot &^ (groupSize - 1) }
+func groupOf(index int) int { return index &^ (groupSize - 1) }
 
 // Groups and slots are reached without bounds checks: their indexes come only
 // from home, next and control words.
@@ -155,52 +68,55 @@ func (s *segment) control(group int) control {
 	return control(atomic.LoadUint64((*uint64)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(s.controls)), group))))
 }
 
-func (s *segment) keyOf(slot int) *hold.Cell {
-	return (*hold.Cell)(unsafe.Add(s.slots, uintptr(slot)*s.stride))
+func (s *segment) slot(index int) slot { return slot{unsafe.Add(s.slots, uintptr(index)*s.stride)} }
+
+// firstOf is s.slot(set.first(group)), with less to do once set is known.
+func (s *segment) firstOf(set slotSet, group int, stride uintptr) slot {
+	return slot{unsafe.Add(unsafe.Add(s.slots, uintptr(group)*stride), uintptr(set.first(0))*stride)}
 }
 
-func cellAfter(key *hold.Cell) *hold.Cell {
-	return (*hold.Cell)(unsafe.Add(unsafe.Pointer(key), wordSize))
-}
-func wordAfter(key *hold.Cell) *uintptr { return (*uintptr)(unsafe.Add(unsafe.Pointer(key), wordSize)) }
+func (s *segment) tag(index int) uint64 { return s.control(groupOf(index)).tag(index) }
 
-// load reads a slot. Without the lock, the cells belong together only if
-// removals has not changed meanwhile.
-func (s *segment) load(slot int) (c cells) {
-	key := s.keyOf(slot)
-	c.key = atomic.LoadPointer(key)
-	if s.layout == twoCells {
-		c.value = atomic.LoadPointer(cellAfter(key))
-		return c
-	}
-	if c.value = c.key; s.layout == cellAndWord {
-		c.word = atomic.LoadUintptr(wordAfter(key))
-	}
-	return c
+func (s *segment) setTag(index int, tag uint64) {
+	atomic.StoreUint64(&s.controls[index>>3], s.control(groupOf(index)).with(index, tag))
 }
 
-// store writes a slot that holds old. The value cell goes last.
-func (s *segment) store(slot int, old, c cells) {
-	key := s.keyOf(slot)
-	if s.layout == cellAndWord {
-		atomic.StoreUintptr(wordAfter(key), c.word)
+func (s *segment) removalCount() uintptr { return atomic.LoadUintptr(&s.removals) }
+
+// load reads any slot. The cells of a vacant one are not present.
+func (s *segment) load(index int) cells {
+	if s.tag(index) < tagFull {
+		return cells{}
 	}
-	if c.key != old.key {
-		atomic.StorePointer(key, c.key)
-	}
-	if s.layout == twoCells {
-		atomic.StorePointer(cellAfter(key), c.value)
-	}
+	return s.slot(index).load(s.layout)
 }
 
-func (c cells) present() bool { return c.key != nil && c.value != nil }
+// candidates yields the full slots whose tags may be that of h. It is inlined,
+// together with the loop's body.
+func (s *segment) candidates(h hash) iter.Seq[int] {
+	return func(yield func(index int) bool) {
+		for group, step := s.home(h), 1; ; group, step = s.next(group, step), step+1 {
+			control := s.control(group)
+			for set := control.matching(h.tag()); set != 0; set = set.rest() {
+				if !yield(set.first(group)) {
+					return
+				}
+			}
+			if control.hasEmpty() {
+				return
+			}
+		}
+	}
+}
 
 // full yields the full slots.
-func (s *segment) full(yield func(slot int) bool) {
-	for group := 0; group <= s.lastGroup; group += groupSize {
-		for set := s.control(group).full(); set != 0; set = set.rest() {
-			if !yield(set.first(group)) {
-				return
+func (s *segment) full() iter.Seq[int] {
+	return func(yield func(index int) bool) {
+		for group := 0; group <= s.lastGroup; group += groupSize {
+			for set := s.control(group).full(); set != 0; set = set.rest() {
+				if !yield(set.first(group)) {
+					return
+				}
 			}
 		}
 	}
@@ -215,53 +131,49 @@ func (s *segment) vacancy(h hash) int {
 	}
 }
 
-// claim does the bookkeeping for a vacant slot that is about to be filled, and
-// returns its group's next control word.
-func (s *segment) claim(slot int, tag uint64, m mark) uint64 {
-	c := s.control(groupOf(slot))
-	if c.tag(slot) == tagEmpty {
-		s.room--
-	}
+// admit does the bookkeeping for a slot that is about to be filled.
+func (s *segment) admit(index int, m mark) {
 	s.live++
 	s.inserts++
-	s.marks[slot] = m
+	s.marks[index] = m
 	if m.age() != sweep.Old {
 		s.young++
 	}
-	return c.with(slot, tag)
 }
 
 // fill puts an entry in a vacant slot.
-func (s *segment) fill(slot int, h hash, age sweep.Age, c cells) {
-	atomic.StoreUint64(&s.controls[slot/groupSize], s.claim(slot, h.tag(), h.mark().aged(age)))
-	s.store(slot, cells{}, c)
+func (s *segment) fill(index int, h hash, age sweep.Age, c cells) {
+	if s.tag(index) == tagEmpty {
+		s.room--
+	}
+	s.admit(index, h.mark().aged(age))
+	if at := s.slot(index); s.removals == 0 {
+		at.initialize(s.layout, c)
+	} else { // a reader may still be looking for its last entry
+		at.change(s.layout, at.load(s.layout), c)
+	}
+	s.setTag(index, h.tag())
 }
 
-// vacate empties a full slot, the value cell first.
-func (s *segment) vacate(slot int) {
-	key := s.keyOf(slot)
-	if s.layout == twoCells {
-		atomic.StorePointer(cellAfter(key), nil)
-	}
-	atomic.StorePointer(key, nil)
-	if s.layout != oneCell {
-		atomic.AddUint32(&s.removals, 1)
-	}
-	c, tag := s.control(groupOf(slot)), uint64(tagTombstone)
-	if c.hasEmpty() { // so no search has ever gone past this group
-		tag = tagEmpty
+// vacate empties a full slot, which holds c.
+func (s *segment) vacate(index int, c cells) {
+	if s.control(groupOf(index)).hasEmpty() { // so no search has ever gone past this group
+		s.setTag(index, tagEmpty)
 		s.room++
+	} else {
+		s.setTag(index, tagTombstone)
 	}
-	atomic.StoreUint64(&s.controls[slot/groupSize], c.with(slot, tag))
-	s.setAge(slot, sweep.Old)
+	s.slot(index).change(s.layout, c, cells{keyWord: c.keyWord, valueWord: c.valueWord})
+	atomic.AddUintptr(&s.removals, 1)
+	s.setAge(index, sweep.Old)
 	s.live--
 }
 
-func (s *segment) setAge(slot int, age sweep.Age) {
+func (s *segment) setAge(index int, age sweep.Age) {
 	if s.young == 0 && age == sweep.Old {
 		return // spares the cache miss on marks
 	}
-	m := &s.marks[slot]
+	m := &s.marks[index]
 	if m.age() != sweep.Old {
 		s.young--
 	}
@@ -274,30 +186,25 @@ func (s *segment) setAge(slot int, age sweep.Age) {
 // moveTo copies the entries of s into heirs, which are not yet published: to
 // the second those whose marks have a bit of splitBit.
 func (s *segment) moveTo(heirs *[2]*segment, splitBit mark) {
-	for slot := range s.full {
-		m := s.marks[slot]
+	for from := range s.full() {
+		m := s.marks[from]
 		which := int(min(m&splitBit, 1))
 		heir := heirs[which]
 		to := heir.vacancy(m.hash())
-		heir.controls[to/groupSize] = heir.claim(to, s.control(groupOf(slot)).tag(slot), m)
-		source, target := s.keyOf(slot), heir.keyOf(to)
-		*target = *source
-		switch s.layout {
-		case twoCells:
-			*cellAfter(target) = *cellAfter(source)
-		case cellAndWord:
-			*wordAfter(target) = *wordAfter(source)
-		}
-		s.marks[slot] = mark(to<<1 | which)
+		heir.controls[to>>3] |= s.tag(from) << (to & 7 * 8)
+		heir.room--
+		heir.admit(to, m)
+		heir.slot(to).initialize(s.layout, s.slot(from).load(s.layout))
+		s.marks[from] = mark(to<<1 | which)
 	}
 	s.heirs = heirs
 }
 
 // forward returns where the entry in a slot of a retired segment went. The
 // segment is nil if the entry went nowhere.
-func (s *segment) forward(slot int) (*segment, int) {
-	if s.heirs == nil || *s.keyOf(slot) == nil {
+func (s *segment) forward(index int) (*segment, int) {
+	if s.heirs == nil || s.tag(index) < tagFull {
 		return nil, 0
 	}
-	return s.heirs[s.marks[slot]&1], int(s.marks[slot] >> 1)
+	return s.heirs[s.marks[index]&1], int(s.marks[index] >> 1)
 }

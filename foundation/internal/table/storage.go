@@ -37,9 +37,9 @@ type owner interface {
 // A spot is what a writer saw of its key, and so what must still stand when it
 // commits.
 type spot struct {
-	hash hash
-	seg  *segment // nil if the key had no slot
-	slot int
+	hash  hash
+	seg   *segment // nil if the key had no slot
+	index int
 	cells
 	header *header.Header // in an ephemeron table, the key's; the value cell is its node
 }
@@ -67,7 +67,7 @@ func (s *storage) lock(h hash) *segment {
 
 // stands reports whether a spot with a slot is still as it was seen.
 func (s *storage) stands(at *spot) bool {
-	now := at.seg.load(at.slot)
+	now := at.seg.load(at.index)
 	if at.header != nil {
 		now.value = s.ephemeron.find(at.header)
 	}
@@ -101,8 +101,8 @@ func (s *storage) insert(at *spot, c cells, absent *absence, veto *atomic.Bool) 
 			seg.mu.Unlock()
 			return false
 		}
-		slot := seg.vacancy(at.hash)
-		if seg.room == 0 && seg.control(groupOf(slot)).tag(slot) == tagEmpty {
+		index := seg.vacancy(at.hash)
+		if seg.room == 0 && seg.tag(index) == tagEmpty {
 			s.grow(seg)
 			seg.mu.Unlock()
 			continue
@@ -112,7 +112,7 @@ func (s *storage) insert(at *spot, c cells, absent *absence, veto *atomic.Bool) 
 			age = sweep.Newborn
 		}
 		s.count.add(at.hash, 1)
-		seg.fill(slot, at.hash, age, c)
+		seg.fill(index, at.hash, age, c)
 		if at.header != nil {
 			s.ephemeron.set(at.header, c.value)
 		}
@@ -124,23 +124,19 @@ func (s *storage) insert(at *spot, c cells, absent *absence, veto *atomic.Bool) 
 // hasTwin reports whether a live entry shares the stored bits of h. It evicts
 // the dead ones, which are common: a new object often gets a dead one's address.
 func (s *storage) hasTwin(seg *segment, h hash) (found bool) {
-	for group, step := seg.home(h), 1; ; group, step = seg.next(group, step), step+1 {
-		control := seg.control(group)
-		for set := control.matching(h.tag()); set != 0; set = set.rest() {
-			if slot := set.first(group); seg.marks[slot].aged(sweep.Old) == h.mark() {
-				var tally sweep.Tally
-				if s.evictIfDead(seg, slot, &tally) {
-					s.countDeaths(h, 1)
-					tally.Report()
-				} else {
-					found = true
-				}
-			}
+	for index := range seg.candidates(h) {
+		if seg.marks[index].aged(sweep.Old) != h.mark() {
+			continue
 		}
-		if control.hasEmpty() {
-			return found
+		var tally sweep.Tally
+		if s.evictIfDead(seg, index, &tally) {
+			s.countDeaths(h, 1)
+			tally.Report()
+		} else {
+			found = true
 		}
 	}
+	return found
 }
 
 // replace gives the entry at a spot new cells, if the spot stands, the entry lives
@@ -158,13 +154,13 @@ func (s *storage) replace(at *spot, c cells, veto *atomic.Bool) bool {
 			return false
 		}
 	} else {
-		seg.store(at.slot, at.cells, c)
+		seg.slot(at.index).change(s.layout, at.cells, c)
 	}
 	if at.header != nil {
 		s.ephemeron.set(at.header, c.value)
 	}
 	if s.keyKind.IsWeak() && c.key != at.key || s.valueKind.IsWeak() && c.value != at.value {
-		seg.setAge(at.slot, sweep.Newborn)
+		seg.setAge(at.index, sweep.Newborn)
 	}
 	seg.mu.Unlock()
 	return true
@@ -177,7 +173,7 @@ func (s *storage) storeIfAlive(at *spot, c cells) bool {
 	if s.keyKind.Dead(at.key) || s.valueKind.Dead(at.value) {
 		return false
 	}
-	at.seg.store(at.slot, at.cells, c)
+	at.seg.slot(at.index).change(s.layout, at.cells, c)
 	return true
 }
 
@@ -192,7 +188,7 @@ func (s *storage) remove(at *spot) bool {
 	if at.header != nil {
 		s.ephemeron.set(at.header, nil)
 	}
-	seg.vacate(at.slot)
+	seg.vacate(at.index, at.cells)
 	s.count.add(at.hash, -1)
 	sparse := seg.sparse()
 	seg.mu.Unlock()
@@ -209,8 +205,8 @@ func (s *storage) clear(prefix uint64, list bool) (removed []cells, next uint64)
 	seg := s.lock(h)
 	if list || s.ephemeron != nil {
 		s.purge(seg)
-		for slot := range seg.full {
-			c := seg.load(slot)
+		for index := range seg.full() {
+			c := seg.load(index)
 			if s.ephemeron != nil {
 				c.value = s.ephemeron.take(c.key)
 			}

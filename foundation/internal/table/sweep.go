@@ -32,19 +32,19 @@ func (s *storage) sweepSegment(prefix uint32, p *sweep.Pass, oldToo bool) uint64
 	seg := s.lock(h)
 	before := seg.live
 	if oldToo || seg.young > 0 {
-		for slot := range seg.full {
+		for index := range seg.full() {
 			age := sweep.Old
 			if seg.young > 0 {
-				age = seg.marks[slot].age()
+				age = seg.marks[index].age()
 			}
 			if age == sweep.Old && !oldToo {
 				continue
 			}
 			p.Probes++
-			if p.Full && s.ephemeron != nil && s.ephemeron.orphaned(*seg.keyOf(slot)) {
-				s.evict(seg, slot, &p.Tally)
-			} else if !s.evictIfDead(seg, slot, &p.Tally) && age != sweep.Old {
-				seg.setAge(slot, p.Aged(age))
+			if p.Full && s.ephemeron != nil && s.ephemeron.orphaned(seg.slot(index).keyCell()) {
+				s.evict(seg, index, &p.Tally)
+			} else if !s.evictIfDead(seg, index, &p.Tally) && age != sweep.Old {
+				seg.setAge(index, p.Aged(age))
 			}
 		}
 	}
@@ -66,28 +66,28 @@ func (s *storage) purge(seg *segment) {
 		return
 	}
 	var tally sweep.Tally
-	for slot := range seg.full {
-		s.evictIfDead(seg, slot, &tally)
+	for index := range seg.full() {
+		s.evictIfDead(seg, index, &tally)
 	}
 	s.countDeaths(hash(seg.prefix)<<32, tally.Deaths)
 	tally.Report()
 }
 
 // evictIfDead leaves the count to its caller.
-func (s *storage) evictIfDead(seg *segment, slot int, tally *sweep.Tally) bool {
-	if c := seg.load(slot); !s.keyKind.Dead(c.key) && !s.valueKind.Dead(c.value) {
+func (s *storage) evictIfDead(seg *segment, index int, tally *sweep.Tally) bool {
+	if c := seg.load(index); !s.keyKind.Dead(c.key) && !s.valueKind.Dead(c.value) {
 		return false
 	}
-	s.evict(seg, slot, tally)
+	s.evict(seg, index, tally)
 	return true
 }
 
-func (s *storage) evict(seg *segment, slot int, tally *sweep.Tally) {
-	c := seg.load(slot)
+func (s *storage) evict(seg *segment, index int, tally *sweep.Tally) {
+	c := seg.load(index)
 	if s.ephemeron != nil {
 		s.ephemeron.take(c.key) // a counted key outlasts its death
 		c.value = nil
 	}
-	tally.Died(seg.marks[slot].age(), s.owner.obituary(c))
-	seg.vacate(slot)
+	tally.Died(seg.marks[index].age(), s.owner.obituary(c))
+	seg.vacate(index, c)
 }

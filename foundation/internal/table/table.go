@@ -2,8 +2,6 @@ package table
 
 import (
 	"fmt"
-	"hash/maphash"
-	"math/rand/v2"
 	"reflect"
 	"sync/atomic"
 	"unsafe"
@@ -17,11 +15,11 @@ import (
 // Table is a concurrent hash table from K to V. Package maptable documents
 // what its methods promise. Call Init before use, and don't copy it.
 type Table[K, V any] struct {
-	salt, spread uint64 // see hashOf
-	seed         maphash.Seed
-	keyForm      keyForm
-	valueForm    valueForm
-	hooked       bool // writes must pin, discard or report
+	hasher
+	keyForm   keyForm
+	valueForm valueForm
+	hooked    bool // writes must pin, discard or report
+	bare      bool // see bare.go
 	storage
 
 	keys     hold.Policy[K]
@@ -62,7 +60,7 @@ func (t *Table[K, V]) Init(c Config[K, V]) {
 	}
 	t.name, t.keys, t.values, t.onRemove = c.Name, c.Keys, c.Values, c.OnRemove
 	t.keyKind, t.valueKind = c.Keys.Kind(), c.Values.Kind()
-	t.salt, t.spread, t.seed = rand.Uint64(), rand.Uint64()|1, maphash.MakeSeed()
+	t.hasher = newHasher()
 	t.owner = t
 	t.dir.Store(noEntries)
 
@@ -71,6 +69,7 @@ func (t *Table[K, V]) Init(c Config[K, V]) {
 	}
 	t.hooked = t.ledger != nil || t.onRemove != nil
 	t.chooseForms(c.Ephemeron)
+	t.bare = t.isBare()
 	if !c.Unlisted && census.Wanted() {
 		t.record = census.Add(&t.storage, census.Shape{Package: c.Name, Keys: census.SideOf(c.Keys), Values: census.SideOf(c.Values), Ephemeron: c.Ephemeron})
 	}
@@ -87,8 +86,15 @@ func (t *Table[K, V]) Policies() (hold.Policy[K], hold.Policy[V]) { return t.key
 
 func (t *Table[K, V]) mustBeMade() {
 	if !t.Made() {
-		panic("nibs: a zero Table doesn't know how to hold its elements; make it with New or another constructor of its package")
+		panic("nibs: a zero Table doesn't know how to hold its elements; make it with New or another constructor of its package, and keep the pointer")
 	}
+}
+
+// isCopy reports whether t is a copy of the Table that was made, which the sweeper
+// would never hear of.
+func (t *Table[K, V]) isCopy() bool {
+	made, ok := t.owner.(*Table[K, V])
+	return ok && made != t
 }
 
 func (t *Table[K, V]) enroll() {

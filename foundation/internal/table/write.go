@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"runtime"
 	"sync/atomic"
-	"unsafe"
 
 	"github.com/nibs/nibs/internal/header"
 	"github.com/nibs/nibs/internal/hold"
@@ -31,6 +30,9 @@ func (t *Table[K, V]) begin(w *write[K, V], key K) {
 
 // beginRemoval fails if key is one that no table holds.
 func (t *Table[K, V]) beginRemoval(w *write[K, V], key K) (ok bool) {
+	if t.isCopy() {
+		panic(t.name + ": this is a copy, which would never clean itself; keep the pointer that the constructor returned")
+	}
 	w.given = key
 	w.hash, ok = t.hashOf(key)
 	return ok
@@ -52,7 +54,7 @@ func (t *Table[K, V]) put(w *write[K, V], value V) bool {
 	t.mustHold(value)
 	c := t.prepare(w, value)
 	var rival *flight[V]
-	if w.veto == nil {
+	if w.veto == nil && t.flights.Load() != nil {
 		rival = t.flightOf(w.given)
 	}
 	if w.seg == nil {
@@ -75,35 +77,25 @@ func (t *Table[K, V]) put(w *write[K, V], value V) bool {
 
 // prepare returns the cells for a put. Where the entry already holds the very
 // same element, its cell stays: no handle is made and no hook runs.
-func (t *Table[K, V]) prepare(w *write[K, V], value V) (c cells) {
-	if t.valueForm == valueInPair {
-		if w.fresh.value == nil {
-			w.fresh.value = hold.Cell(&pair[K, V]{w.given, value})
-		}
-		return cells{key: w.fresh.value, value: w.fresh.value}
+func (t *Table[K, V]) prepare(w *write[K, V], value V) cells {
+	var keyCell, valueCell hold.Cell
+	if t.keyForm != wordKey && t.valueForm != valueInPair {
+		keyCell = t.keyCell(w)
 	}
+	if t.valueForm == valueInCell || t.valueForm == valueInHeader {
+		valueCell = t.valueCell(w, value)
+	}
+	return t.cellsFor(w.given, value, keyCell, valueCell)
+}
 
-	if unsafe.Sizeof(w.given) <= wordSize && t.keyForm == wordKey {
-		c.value = t.valueCell(w, value)
-		return cells{c.value, c.value, toWord(w.given)}
+func (t *Table[K, V]) keyCell(w *write[K, V]) hold.Cell {
+	if w.seg != nil && (t.keys.Match() == hold.ByBits || hold.Identical(w.heldKey, w.given)) {
+		return w.key
 	}
-
-	c.key = w.key
-	if w.seg == nil || t.keys.Match() != hold.ByBits && !hold.Identical(w.heldKey, w.given) {
-		if w.fresh.key == nil {
-			w.fresh.key = t.keys.Hold(t.name, w.given, t.ledger)
-		}
-		c.key = w.fresh.key
+	if w.fresh.key == nil {
+		w.fresh.key = t.keys.Hold(t.name, w.given, t.ledger)
 	}
-	switch {
-	case unsafe.Sizeof(value) <= wordSize && t.valueForm == valueInWord:
-		c.value, c.word = c.key, toWord(value)
-	case t.valueForm == valueIsEmpty:
-		c.value = c.key
-	default:
-		c.value = t.valueCell(w, value)
-	}
-	return c
+	return w.fresh.key
 }
 
 func (t *Table[K, V]) valueCell(w *write[K, V], value V) hold.Cell {

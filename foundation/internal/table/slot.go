@@ -1,0 +1,107 @@
+package table
+
+import (
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/nibs/nibs/internal/hold"
+)
+
+// A slot is the address of one or two words: the key's, then the value's if it
+// has one. Each is a cell, or a scalar that is the element itself.
+type slot struct{ key unsafe.Pointer }
+
+const wordSize = unsafe.Sizeof(uintptr(0))
+
+// A layout says what the words of a slot are. The zero layout is a key cell alone.
+type layout uint8
+
+const (
+	scalarKey layout = 1 << iota
+	scalarValue
+	cellValue
+)
+
+// makeSlots tells the GC which words are cells.
+func (l layout) makeSlots(n int) (first unsafe.Pointer, stride uintptr) {
+	if l&scalarKey != 0 {
+		return slotsKeyedBy[uintptr](l, n)
+	}
+	return slotsKeyedBy[hold.Cell](l, n)
+}
+
+func slotsKeyedBy[Key any](l layout, n int) (first unsafe.Pointer, stride uintptr) {
+	switch {
+	case l&scalarValue != 0:
+		return unsafe.Pointer(&make([]pair[Key, uintptr], n)[0]), 2 * wordSize
+	case l&cellValue != 0:
+		return unsafe.Pointer(&make([]pair[Key, hold.Cell], n)[0]), 2 * wordSize
+	}
+	return unsafe.Pointer(&make([]Key, n)[0]), wordSize
+}
+
+// cells are what a slot holds. A side that has no cell has a stand-in, so that
+// nil always means that there is no entry.
+type cells struct {
+	key, value         hold.Cell
+	keyWord, valueWord uintptr
+}
+
+// noCell stands in for the cell of a scalar key. The key's cell stands in for
+// that of a value that has none.
+var noCell byte
+
+func (c cells) present() bool { return c.key != nil && c.value != nil }
+
+func (s slot) value() unsafe.Pointer { return unsafe.Add(s.key, wordSize) }
+
+func (s slot) keyCell() hold.Cell { return atomic.LoadPointer((*hold.Cell)(s.key)) }
+func (s slot) keyWord() uintptr   { return atomic.LoadUintptr((*uintptr)(s.key)) }
+func (s slot) valueCell() hold.Cell {
+	return atomic.LoadPointer((*hold.Cell)(unsafe.Add(s.key, wordSize)))
+}
+func (s slot) valueWord() uintptr { return atomic.LoadUintptr((*uintptr)(unsafe.Add(s.key, wordSize))) }
+
+// load reads a slot that was full. Without the lock, the words belong together
+// only if the segment has had no removal since its tag was read.
+func (s slot) load(l layout) (c cells) {
+	if l&scalarKey != 0 {
+		c.key, c.keyWord = hold.Cell(&noCell), s.keyWord()
+	} else {
+		c.key = s.keyCell()
+	}
+	if c.value = c.key; l&cellValue != 0 {
+		c.value = s.valueCell()
+	} else if l&scalarValue != 0 {
+		c.valueWord = s.valueWord()
+	}
+	return c
+}
+
+// change writes those words of c that differ from old, the value last.
+func (s slot) change(l layout, old, c cells) {
+	if c.keyWord != old.keyWord {
+		atomic.StoreUintptr((*uintptr)(s.key), c.keyWord)
+	} else if c.key != old.key && l&scalarKey == 0 {
+		atomic.StorePointer((*hold.Cell)(s.key), c.key)
+	}
+	if c.valueWord != old.valueWord {
+		atomic.StoreUintptr((*uintptr)(s.value()), c.valueWord)
+	} else if c.value != old.value && l&cellValue != 0 {
+		atomic.StorePointer((*hold.Cell)(s.value()), c.value)
+	}
+}
+
+// initialize writes a slot that no reader has seen.
+func (s slot) initialize(l layout, c cells) {
+	if l&scalarKey != 0 {
+		*(*uintptr)(s.key) = c.keyWord
+	} else {
+		*(*hold.Cell)(s.key) = c.key
+	}
+	if l&cellValue != 0 {
+		*(*hold.Cell)(s.value()) = c.value
+	} else if l&scalarValue != 0 {
+		*(*uintptr)(s.value()) = c.valueWord
+	}
+}
