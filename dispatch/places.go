@@ -3,7 +3,21 @@ package dispatch
 import (
 	"context"
 	"runtime"
+
+	"github.com/nibs/nibs/internal/local"
 )
+
+// seize takes an idle serial queue for a goroutine that has no record.
+func (q *Queue) seize(self local.ID) bool {
+	return q.direct && q.state.CompareAndSwap(0, int64(self)*onePlace)
+}
+
+// letGo undoes seize.
+func (q *Queue) letGo(self local.ID) {
+	if !q.state.CompareAndSwap(int64(self)*onePlace, 0) {
+		q.releaseManaged(false)
+	}
+}
 
 // acquireUpTo takes a place on each queue from q to before end, or on none.
 func (q *Queue) acquireUpTo(ctx context.Context, end *Queue, barrier bool) (err error) {

@@ -14,7 +14,15 @@ import (
 // any barrier. It panics if the caller has q or one of its targets to itself.
 // It can't see every deadlock: from a task of a concurrent target, Sync waits for
 // ever if earlier tasks of q wait for that target's width or behind its barrier.
-func (q *Queue) Sync(task func()) { _ = q.syncQuickly(context.Background(), task, task) }
+func (q *Queue) Sync(task func()) {
+	// syncQuickly would do this too, at a cost of a twentieth more.
+	if self := local.Self(); task != nil && records.Vacant(self) && q.seize(self) {
+		defer q.letGo(self)
+		task()
+		return
+	}
+	_ = q.syncQuickly(context.Background(), task, task)
+}
 
 // SyncHere is [Queue.Sync] that always runs task on the caller's goroutine, and so
 // panics if the targets of q end at [Main]. That lets the compiler keep a closure
@@ -25,12 +33,8 @@ func (q *Queue) SyncHere(task func()) { _ = q.syncQuickly(context.Background(), 
 // no notice of ctx.
 func (q *Queue) syncQuickly(ctx context.Context, task, movable func()) error {
 	if self := local.Self(); task != nil && records.Vacant(self) {
-		if q.direct && q.state.CompareAndSwap(0, int64(self)*onePlace) {
-			defer func() {
-				if !q.state.CompareAndSwap(int64(self)*onePlace, 0) {
-					q.releaseManaged(false)
-				}
-			}()
+		if q.seize(self) {
+			defer q.letGo(self)
 			task()
 			return nil
 		}

@@ -24,10 +24,10 @@ type clock struct {
 	ringing bool
 }
 
-// An alarm is a timer's entry in its clock, under the clock's lock.
+// An alarm is a timer's entry in its clock.
 type alarm struct {
 	due   instant
-	place int // its index in the heap plus one, or 0
+	timer *Timer
 }
 
 var (
@@ -53,14 +53,14 @@ func clockOf(q *dispatch.Queue) *clock {
 func (c *clock) set(t *Timer, due instant) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	t.alarm.due = due
-	switch waits := t.alarm.place > 0; {
+	switch waits := t.place > 0; {
 	case waits && due == never:
-		heap.Remove(&c.waiting, t.alarm.place-1)
+		heap.Remove(&c.waiting, t.place-1)
 	case waits:
-		heap.Fix(&c.waiting, t.alarm.place-1)
+		c.waiting[t.place-1].due = due
+		heap.Fix(&c.waiting, t.place-1)
 	case due != never:
-		heap.Push(&c.waiting, t)
+		c.waiting.add(alarm{due, t})
 	}
 	c.setWaker()
 }
@@ -75,10 +75,10 @@ func (c *clock) setWaker() {
 		}
 		c.waker, c.waiting = nil, nil
 	case c.waker == nil:
-		c.wakeAt = c.waiting[0].alarm.due
+		c.wakeAt = c.waiting[0].due
 		c.waker = time.AfterFunc(c.wakeAt.fromNow(), c.ringDue)
-	case c.waiting[0].alarm.due < c.wakeAt:
-		c.wakeAt = c.waiting[0].alarm.due
+	case c.waiting[0].due < c.wakeAt:
+		c.wakeAt = c.waiting[0].due
 		c.waker.Reset(c.wakeAt.fromNow())
 	}
 }
@@ -93,7 +93,7 @@ func (c *clock) ringDue() {
 	var batch [64]*Timer
 	for {
 		at, due := now(), batch[:0]
-		for len(due) < len(batch) && len(c.waiting) > 0 && c.waiting[0].alarm.due <= at {
+		for len(due) < len(batch) && len(c.waiting) > 0 && c.waiting[0].due <= at {
 			due = append(due, heap.Pop(&c.waiting).(*Timer))
 		}
 		if len(due) == 0 {
@@ -110,27 +110,30 @@ func (c *clock) ringDue() {
 }
 
 // A timerHeap has the timer that is due first at its top.
-type timerHeap []*Timer
+type timerHeap []alarm
 
 func (h timerHeap) Len() int           { return len(h) }
-func (h timerHeap) Less(i, j int) bool { return h[i].alarm.due < h[j].alarm.due }
+func (h timerHeap) Less(i, j int) bool { return h[i].due < h[j].due }
 
 func (h timerHeap) Swap(i, j int) {
 	h[i], h[j] = h[j], h[i]
-	h[i].alarm.place, h[j].alarm.place = i+1, j+1
+	h[i].timer.place, h[j].timer.place = i+1, j+1
 }
 
-func (h *timerHeap) Push(timer any) {
-	t := timer.(*Timer)
-	*h = append(*h, t)
-	t.alarm.place = len(*h)
+// add is heap.Push, which would move a to the Go heap.
+func (h *timerHeap) add(a alarm) {
+	*h = append(*h, a)
+	a.timer.place = len(*h)
+	heap.Fix(h, len(*h)-1)
 }
+
+func (h *timerHeap) Push(a any) { h.add(a.(alarm)) }
 
 func (h *timerHeap) Pop() any {
 	const worthShrinking = 1024
 	last := len(*h) - 1
-	t := (*h)[last]
-	t.alarm.place = 0
+	t := (*h)[last].timer
+	t.place = 0
 	*h = slices.Delete(*h, last, last+1)
 	if cap(*h) > worthShrinking && last < cap(*h)/4 {
 		*h = slices.Clone(*h)

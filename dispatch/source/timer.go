@@ -22,7 +22,7 @@ type Timer struct {
 	// A timer leaves its clock when it rings, and returns when its ticks are
 	// collected. So one that is held up costs nothing, however short its interval.
 	clock *clock
-	alarm alarm
+	place int // under the clock's lock: the index of its alarm plus one, or 0
 
 	// Under mu.
 	next     instant       // the first tick that has not been collected
