@@ -145,7 +145,8 @@ func TestAWaiterThatWasPassedOverIsHandedTheLock(t *testing.T) {
 		taken, _ := s.take(0, holder, false)
 		return taken
 	}
-	assert.True(t, retake() && retake(), "while it wakes")
+	assert.True(t, retake(), "while it wakes")
+	assert.True(t, retake(), "and it is woken only once")
 	<-w.wake
 	assert.False(t, s.claim(0, w))
 	assert.False(t, retake())

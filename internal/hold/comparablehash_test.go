@@ -13,7 +13,7 @@ func TestHashComparableAgreesWithEquality(t *testing.T) {
 		err  error
 		rest [2]any
 	}
-	keys := []key{{}}
+	keys := []key{{}, {err: assert.AnError}}
 	for _, v := range []any{1, uint8(2), "a", "", true, 0.0, math.Copysign(0, -1), 1i, t, key{}} {
 		keys = append(keys, key{rest: [2]any{nil, v}})
 	}
