@@ -24,7 +24,21 @@ func (t *Table[K, V]) All() iter.Seq2[K, V] {
 			for group := 0; group <= seg.lastGroup; group += groupSize {
 				removals := seg.removalCount()
 				for set := seg.control(group).full(); set != 0; set = set.rest() {
-					key, value, ok := t.peek(seg.slot(set.first(group)))
+					var key K
+					var value V
+					slot, ok := seg.firstOf(set, group, strideFor[K, V](seg)), true
+					if unsafe.Sizeof(key) <= wordSize && t.keyForm == wordKey {
+						key = fromWord[K](slot.keyWord())
+					} else if cell := slot.keyCell(); cell != nil && t.keyKind <= hold.Direct {
+						key = t.strongKey(cell)
+					} else if ok = cell != nil; ok {
+						key, ok = t.keyIn(cells{key: cell})
+					}
+					if unsafe.Sizeof(value) <= wordSize && t.valueForm == valueInWord {
+						value = fromWord[V](slot.valueWord())
+					} else if unsafe.Sizeof(value) != 0 && ok {
+						value, ok = t.valueAt(slot)
+					}
 					if !ok || seg.removalCount() != removals || t.dir.Load() != dir {
 						key, value, ok = t.read(seg, set.first(group))
 					}
@@ -37,28 +51,12 @@ func (t *Table[K, V]) All() iter.Seq2[K, V] {
 	}
 }
 
-// peek reads a slot that was full, and that needs no pins. The two halves may
-// belong to different entries.
-func (t *Table[K, V]) peek(at slot) (key K, value V, ok bool) {
-	c := at.load(t.layout)
-	if !c.present() {
-		return key, value, false
+// valueAt reads the value in a slot that was full.
+func (t *Table[K, V]) valueAt(at slot) (value V, ok bool) {
+	if c := at.load(t.layout); c.present() {
+		return t.valueIn(c)
 	}
-	switch {
-	case unsafe.Sizeof(key) <= wordSize && t.keyForm == wordKey:
-		key = fromWord[K](c.keyWord)
-	case t.keyKind <= hold.Direct:
-		key = t.strongKey(c.key)
-	default:
-		if key, ok = t.keyIn(c); !ok {
-			return key, value, false
-		}
-	}
-	if unsafe.Sizeof(value) <= wordSize && t.valueForm == valueInWord {
-		return key, fromWord[V](c.valueWord), true
-	}
-	value, ok = t.valueIn(c)
-	return key, value, ok
+	return value, false
 }
 
 // read returns the entry that is, or was last, in a slot that needs no pins.

@@ -31,35 +31,41 @@ func (t *Table[K, V]) find(key K, h hash) (*segment, int, cells) {
 again:
 	seg := t.dir.Load().segmentOf(h)
 	removals := seg.removalCount()
-	for index := range seg.candidates(h) {
-		c := seg.slot(index).load(seg.layout)
-		var same bool
-		switch {
-		case !c.present():
-		case unsafe.Sizeof(key) <= wordSize && t.keyForm == wordKey:
-			same = c.keyWord == toWord(key)
-		case hold.IsWord[K]() && (t.keyForm == weakPointerKey || t.keyForm == headerKey):
-			same = handle.Is(handle.Handle(c.key), hold.Pointer(key))
-		case hold.IsWord[K]() && t.keyForm == directKey:
-			same = hold.Pointer(hold.FromDirect[K](c.key)) == hold.Pointer(key)
-		case t.keyForm == textKey:
-			same = sameText(t.textOf((*K)(c.key)), t.textOf(new(key)))
-		case t.keyForm == funcKey:
-			same = t.keys.Equals()(t.strongKey(c.key), key)
-		default:
-			var gone bool
-			if same, gone = t.compare(c.key, key); gone && !t.staysGone(&spot{seg: seg, index: index, cells: c}) {
-				goto again
+	for group, step := seg.home(h), 1; ; group, step = seg.next(group, step), step+1 {
+		control := seg.control(group)
+		for set := control.matching(h.tag()); set != 0; set = set.rest() {
+			index := set.first(group)
+			c := seg.slot(index).load(seg.layout)
+			var same bool
+			switch {
+			case !c.present():
+			case unsafe.Sizeof(key) <= wordSize && t.keyForm == wordKey:
+				same = c.keyWord == toWord(key)
+			case hold.IsWord[K]() && (t.keyForm == weakPointerKey || t.keyForm == headerKey):
+				same = handle.Is(handle.Handle(c.key), hold.Pointer(key))
+			case hold.IsWord[K]() && t.keyForm == directKey:
+				same = hold.Pointer(hold.FromDirect[K](c.key)) == hold.Pointer(key)
+			case t.keyForm == textKey:
+				same = sameText(t.textOf((*K)(c.key)), t.textOf(new(key)))
+			case t.keyForm == funcKey:
+				same = t.keys.Equals()(t.strongKey(c.key), key)
+			default:
+				var gone bool
+				if same, gone = t.compare(c.key, key); gone && !t.staysGone(&spot{seg: seg, index: index, cells: c}) {
+					goto again
+				}
+			}
+			if same {
+				if seg.removalCount() != removals {
+					goto again
+				}
+				return seg, index, c
 			}
 		}
-		if same {
-			if seg.removalCount() != removals {
-				goto again
-			}
-			return seg, index, c
+		if control.hasEmpty() {
+			return nil, 0, cells{}
 		}
 	}
-	return nil, 0, cells{}
 }
 
 // compare reports whether cell holds key, or is gone: dead or relinquished.
