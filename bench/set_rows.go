@@ -38,7 +38,6 @@ func init() {
 		bulk("set-union", combining((*hashtable.Table[int]).Union, xsyncUnion, 3)),
 		bulk("set-intersect", combining((*hashtable.Table[int]).Intersect, xsyncIntersect, 1)),
 		bulk("set-subtract", combining((*hashtable.Table[int]).Subtract, xsyncSubtract, 1)),
-		bulk("set-equal", equalSets),
 		bulk("json-set-marshal", setMarshalers),
 		bulk("json-set-unmarshal", setUnmarshalers),
 		bulk("json-table-marshal", tableMarshalers),

@@ -2,6 +2,7 @@ package main
 
 import (
 	"math/rand/v2"
+	"slices"
 	"strconv"
 
 	"github.com/nibs/nibs/collector"
@@ -58,6 +59,12 @@ func (f family[K, V]) doing(workload func(*meter, subject[K, V], int)) []contend
 	return contenders
 }
 
+// only leaves out the other members, for rows that take them minutes.
+func (f family[K, V]) only(names ...string) family[K, V] {
+	f.impls = slices.DeleteFunc(slices.Clone(f.impls), func(i impl[K, V]) bool { return !slices.Contains(names, i.name) })
+	return f
+}
+
 // entries returns n new keys and values in the order of their allocation.
 func (f family[K, V]) entries(n int) ([]K, []V) { return generate(n, f.key), generate(n, f.value) }
 
@@ -112,12 +119,22 @@ type node struct {
 
 type point struct{ x, y, z int64 }
 
+// A tagged can't be hashed as its own bytes.
+type tagged struct {
+	name string
+	tag  uint8
+}
+
 type bigValue [32]int64
 
-func newObject(i int) *object    { return &object{id: i} }
-func newNode(i int) *node        { return &node{id: i} }
-func newInt(i int) int           { return i }
-func newString(i int) string     { return "identifier" + strconv.Itoa(i) }
-func newBytes(i int) []byte      { return []byte(newString(i)) }
+func newObject(i int) *object { return &object{id: i} }
+func newNode(i int) *node     { return &node{id: i} }
+func newInt(i int) int        { return i }
+func newString(i int) string  { return "identifier" + strconv.Itoa(i) }
+func newBytes(i int) []byte   { return []byte(newString(i)) }
+func newPath(i int) string {
+	return "/srv/assets/" + strconv.Itoa(i%97) + "/images/thumbnails/" + newString(i) + ".png"
+}
+func newTagged(i int) tagged     { return tagged{newString(i / 4), uint8(i % 4)} }
 func newPoint(i int) point       { return point{int64(i % 100), int64(i / 100), 1} }
 func newBigValue(i int) bigValue { return bigValue{int64(i)} }

@@ -15,6 +15,9 @@ var (
 
 	intKeys      = strong(newInt, newInt)
 	stringKeys   = strong(newString, newInt)
+	pathKeys     = strong(newPath, newObject)
+	taggedKeys   = strong(newTagged, newInt)
+	pointerKeys  = strong(newObject, newObject)
 	structKeys   = strong(newPoint, newInt)
 	intKeysToBig = strong(newInt, newBigValue)
 
@@ -92,8 +95,9 @@ func init() {
 		steady("weak-key-small-tables", many, wallTime, weakKeys.doing(smallTables), noWorse),
 		steady("weak-key-small-table-bytes", many, heapBytes, weakKeys.doing(smallTableBytes), noWorse),
 		steady("weak-key-empty-table-bytes", many, heapBytes, weakKeys.doing(emptyTableBytes), under(256, heapBytes)),
-		steady("weak-key-worst-insert", huge, worstTime, weakKeys.doing(worstInsert), noWorse),
+		steady("weak-key-worst-insert", huge, worstTime, weakKeys.only("nibs", "mutex", "expert").doing(worstInsert), noWorse),
 
+		steady("weak-key-worst-while-swept", huge, worstTime, weakKeys.only("nibs", "mutex", "expert").doing(worstWhileSwept), noWorse),
 		steady("weak-value-scattered-store", large, wallTime, weakValues.doing(insertScattered), timesBest(2)),
 		timed("weak-value-miss", weakValues.doing(miss), noWorse),
 		timed("weak-value-iterate", weakValues.doing(iterate), noWorse),
@@ -109,7 +113,14 @@ func init() {
 		steady("strong-int-small-tables", many, wallTime, intKeys.doing(smallTables), noWorse),
 		steady("strong-int-empty-table-bytes", many, heapBytes, intKeys.doing(emptyTableBytes), under(256, heapBytes)),
 		steady("strong-int-worst-insert", huge, worstTime, intKeys.doing(worstInsert), noWorse),
+		steady("strong-int-worst-delete", huge, worstTime, intKeys.doing(worstDelete), noWorse),
 		timed("strong-string-insert", stringKeys.doing(insert), noWorse),
+		timed("strong-string-overwrite", stringKeys.doing(overwrite), noWorse),
+		timed("strong-string-copy-hit", stringKeys.doing(hitByCopies), noWorse),
+		timed("strong-path-copy-hit", pathKeys.doing(hitByCopies), noWorse),
+		timed("strong-pointer-hit", pointerKeys.doing(hit), noWorse),
+		timed("strong-pointer-overwrite", pointerKeys.doing(overwrite), noWorse),
+		timed("strong-string-struct-hit", taggedKeys.doing(hit), noWorse),
 		timed("strong-struct-hit", structKeys.doing(hit), noWorse),
 		timed("strong-big-value-hit", intKeysToBig.doing(hit), noWorse),
 		timed("strong-big-value-overwrite", intKeysToBig.doing(overwrite), noWorse),

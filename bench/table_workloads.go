@@ -5,7 +5,6 @@ import (
 	"runtime"
 	"slices"
 	"sync"
-	"time"
 )
 
 // stepOps is the number of operations between two looks at the clock.
@@ -60,6 +59,14 @@ func expectHits[K, V any](t table[K, V], keys []K, want int) {
 
 func hit[K, V any](m *meter, s subject[K, V], size int) {
 	f := newFixture(s, size)
+	f.cycle(m, func(keys []K, _ []V) { expectHits(f.table, keys, len(keys)) })
+}
+
+// hitByCopies looks up keys that equal those stored, but share no memory with them.
+func hitByCopies[K, V any](m *meter, s subject[K, V], size int) {
+	f := newFixture(s, size)
+	f.keys = randomOrder(generate(size, s.key))
+	settle()
 	f.cycle(m, func(keys []K, _ []V) { expectHits(f.table, keys, len(keys)) })
 }
 
@@ -174,20 +181,6 @@ func deleteInsert[K, V any](m *meter, s subject[K, V], size int) {
 				some := keys[i:min(i+few, size)]
 				t.deleteEach(some)
 				t.storeEach(some, values[i:])
-			}
-		}
-	})
-}
-
-// worstInsert finds the slowest call among all that fill a table.
-func worstInsert[K, V any](m *meter, s subject[K, V], size int) {
-	onNewEntries(m, s, size, func(keys []K, values []V) func() {
-		t := s.newTable()
-		return func() {
-			for i := range keys {
-				start := time.Now()
-				t.storeEach(keys[i:i+1], values[i:])
-				m.worst = max(m.worst, time.Since(start), 1) // a coarse clock may not tick
 			}
 		}
 	})

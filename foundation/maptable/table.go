@@ -22,9 +22,7 @@ func (t *Table[K, V]) Load(key K) (value V, ok bool) { return t.engine.Load(key)
 
 // Use calls fn with the value for key, and reports whether there is one. An
 // owned value is not relinquished while fn runs.
-func (t *Table[K, V]) Use(key K, fn func(V)) bool {
-	return t.engine.Use(key, func(_ K, value V) { fn(value) })
-}
+func (t *Table[K, V]) Use(key K, fn func(V)) bool { return t.engine.UseValue(key, fn) }
 
 // Store sets the value for key. It replaces the key too, so an entry lives as
 // long as the weak key that was last stored.

@@ -51,7 +51,8 @@ func (t *Table[K, V]) tryInsert(key K, value V) bool {
 	return ok
 }
 
-func (t *Table[K, V]) tryDelete(key K) (value V, found, done bool) {
+// tryDelete deletes only an entry whose value equals *old, if old is not nil.
+func (t *Table[K, V]) tryDelete(key K, old *V) (value V, deleted, done bool) {
 	h, ok := t.mayTry(key)
 	if !ok {
 		return value, false, false
@@ -60,7 +61,9 @@ func (t *Table[K, V]) tryDelete(key K) (value V, found, done bool) {
 	if seg == nil {
 		return value, false, true
 	}
-	value, _ = t.valueIn(c)
+	if value, _ = t.valueIn(c); old != nil && !t.values.Equal(value, *old) {
+		return value, false, true
+	}
 	done = t.remove(&spot{hash: h, seg: seg, index: index, cells: c})
 	runtime.KeepAlive(key)
 	return value, true, done

@@ -1,11 +1,31 @@
 package table
 
-import "github.com/nibs/nibs/internal/hold"
+import (
+	"fmt"
+	"reflect"
+
+	"github.com/nibs/nibs/internal/hold"
+)
 
 // MatchesAs reports whether t and other are known to compare keys alike.
 // Functions can't be compared, so it is false for those.
 func (t *Table[K, V]) MatchesAs(other *Table[K, V]) bool {
 	return t.keys.Match() == other.keys.Match() && t.keys.Match() != hold.ByFunc
+}
+
+// valuesCompare reports whether every value of type V has an equality.
+func valuesCompare[V any](values hold.Policy[V]) bool {
+	t := reflect.TypeFor[V]()
+	return values.Match() != hold.NoMatch || t.Kind() != reflect.Interface && t.Comparable()
+}
+
+// mustCompare panics, offering the method called instead, if value has no equality.
+func (t *Table[K, V]) mustCompare(value V, instead string) {
+	if !t.comparable {
+		if typ := reflect.TypeOf(value); typ != nil && !typ.Comparable() {
+			panic(fmt.Sprintf("%s: values of type %v can't be compared; give them WithEquality, or use %s", t.name, typ, instead))
+		}
+	}
 }
 
 // Equal is EqualFunc with the equality of t's values.

@@ -53,14 +53,12 @@ func (s *hasher) hashText(text string) hash {
 	p, n := unsafe.Pointer(unsafe.StringData(text)), len(text)
 	var a, b uint64
 	switch {
-	case n > 64:
-		a = maphash.Bytes(s.seed, unsafe.Slice((*byte)(p), n))
-	case n >= 8: // the last two reads may overlap those before them
-		at := 0
-		for ; at < n-16; at += 16 {
-			b = fold(read8(p, at)^s.spread, read8(p, at+8)^b^s.salt)
-		}
-		a, b = read8(p, min(at, n-8)), b^read8(p, n-8)
+	case n > 32:
+		return hash(maphash.Bytes(s.seed, unsafe.Slice((*byte)(p), n)) * s.spread)
+	case n > 16: // reads from the two ends may overlap
+		a, b = read8(p, n-16), read8(p, n-8)^fold(read8(p, 0)^s.spread, read8(p, 8)^s.salt)
+	case n >= 8:
+		a, b = read8(p, 0), read8(p, n-8)
 	case n >= 4:
 		a, b = read4(p, 0), read4(p, n-4)
 	case n > 0:

@@ -166,6 +166,19 @@ func (t *Table[K, V]) lookup(key K, e *entry[K, V]) {
 	runtime.KeepAlive(key)
 }
 
+// UseValue is Use for those who need no key.
+func (t *Table[K, V]) UseValue(key K, fn func(V)) bool {
+	if t.ledger != nil {
+		return t.Use(key, func(_ K, value V) { fn(value) })
+	}
+	value, found := t.Load(key)
+	if found {
+		fn(value)
+	}
+	runtime.KeepAlive(key)
+	return found
+}
+
 // Use calls fn with the stored key and the value, pinned, if key is present.
 func (t *Table[K, V]) Use(key K, fn func(K, V)) (found bool) {
 	var e entry[K, V]

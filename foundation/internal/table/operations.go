@@ -2,7 +2,6 @@ package table
 
 import (
 	"fmt"
-	"reflect"
 
 	"github.com/nibs/nibs/internal/hold"
 )
@@ -76,7 +75,7 @@ func (t *Table[K, V]) storedValue(w *write[K, V], value V) V {
 
 // Delete removes the entry for key, and reports whether there was one.
 func (t *Table[K, V]) Delete(key K) bool {
-	if _, found, done := t.tryDelete(key); done {
+	if _, found, done := t.tryDelete(key, nil); done {
 		return found
 	}
 	var w write[K, V]
@@ -86,7 +85,7 @@ func (t *Table[K, V]) Delete(key K) bool {
 
 // LoadAndDelete removes the entry for key and hands over its value.
 func (t *Table[K, V]) LoadAndDelete(key K) (value V, loaded bool) {
-	if value, found, done := t.tryDelete(key); done {
+	if value, found, done := t.tryDelete(key, nil); done {
 		return value, found
 	}
 	var w write[K, V]
@@ -109,6 +108,7 @@ func (t *Table[K, V]) CompareAndSwap(key K, old, value V) bool {
 	var w write[K, V]
 	defer t.finish(&w)
 	t.mustHold(value)
+	t.mustCompare(old, "Compute")
 	if t.beginRemoval(&w, key) {
 		for t.lookFor(&w, old) {
 			if t.put(&w, value) {
@@ -121,6 +121,10 @@ func (t *Table[K, V]) CompareAndSwap(key K, old, value V) bool {
 
 // CompareAndDelete removes the entry for key if its value equals old.
 func (t *Table[K, V]) CompareAndDelete(key K, old V) bool {
+	t.mustCompare(old, "Compute")
+	if _, deleted, done := t.tryDelete(key, &old); done {
+		return deleted
+	}
 	var w write[K, V]
 	defer t.finish(&w)
 	if t.beginRemoval(&w, key) {
@@ -135,17 +139,7 @@ func (t *Table[K, V]) CompareAndDelete(key K, old V) bool {
 
 // lookFor looks, and reports whether the value equals old.
 func (t *Table[K, V]) lookFor(w *write[K, V], old V) bool {
-	t.mustCompare(old, "Compute")
 	return t.look(w) && t.values.Equal(w.held, old)
-}
-
-// mustCompare panics, offering the method called instead, if value has no equality.
-func (t *Table[K, V]) mustCompare(value V, instead string) {
-	if t.values.Match() == hold.NoMatch {
-		if typ := reflect.TypeOf(value); typ != nil && !typ.Comparable() {
-			panic(fmt.Sprintf("%s: values of type %v can't be compared; give them WithEquality, or use %s", t.name, typ, instead))
-		}
-	}
 }
 
 // An Op is what Compute does with an entry.

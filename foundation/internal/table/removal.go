@@ -43,16 +43,20 @@ func (t *Table[K, V]) obituary(c cells) func() {
 	return func() { t.dismiss(c, Collected) }
 }
 
-// Clear removes every entry, a segment at a time.
+// Clear removes every entry: a segment at a time if each needs attention.
 func (t *Table[K, V]) Clear() {
 	t.mustBeMade()
 	t.supersedeAll()
 	if t.dir.Load() == noEntries {
 		return
 	}
+	if !t.hooked && t.ephemeron == nil {
+		t.restart()
+		return
+	}
 	for prefix := uint64(0); prefix < prefixes; {
 		var removed []cells
-		removed, prefix = t.clear(prefix, t.hooked)
+		removed, prefix = t.clear(prefix)
 		t.dismissAll(removed)
 	}
 }

@@ -39,6 +39,17 @@ func (s *storage) start(capacity int) {
 	s.setDirectory(dir)
 }
 
+// restart retires every segment at once, without looking at its entries.
+func (s *storage) restart() {
+	for prefix := uint64(0); prefix < prefixes; {
+		seg := s.lock(hash(prefix << 32))
+		defer seg.mu.Unlock()
+		defer s.count.add(hash(prefix<<32), -int(seg.live))
+		prefix = seg.end()
+	}
+	s.publish(newSegment(0, 0, s.layout, groupSize))
+}
+
 // publish makes fresh segments current. The caller has locked those that they
 // retire.
 func (s *storage) publish(fresh ...*segment) {

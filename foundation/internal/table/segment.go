@@ -52,6 +52,9 @@ func (s *segment) size() int { return len(s.controls) * groupSize }
 // span is how much of the space of 32-bit prefixes s covers.
 func (s *segment) span() uint64 { return prefixes >> s.depth }
 
+// end is the first prefix after those of s.
+func (s *segment) end() uint64 { return uint64(s.prefix) + s.span() }
+
 const prefixes = 1 << 32
 
 // A group goes by the index of its first slot. A search visits home(h), then

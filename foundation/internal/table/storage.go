@@ -198,28 +198,25 @@ func (s *storage) remove(at *spot) bool {
 	return true
 }
 
-// clear empties the segment at a prefix, and returns the prefix after it. If
-// asked to list, it returns the entries that it took out.
-func (s *storage) clear(prefix uint64, list bool) (removed []cells, next uint64) {
+// clear empties the segment at a prefix, and returns the entries that it took
+// out and the prefix after it.
+func (s *storage) clear(prefix uint64) (removed []cells, next uint64) {
 	h := hash(prefix << 32)
 	seg := s.lock(h)
-	if list || s.ephemeron != nil {
-		s.purge(seg)
-		for index := range seg.full() {
-			c := seg.load(index)
-			if s.ephemeron != nil {
-				c.value = s.ephemeron.take(c.key)
-			}
-			if list {
-				removed = append(removed, c)
-			}
+	s.purge(seg)
+	removed = make([]cells, 0, seg.live)
+	for index := range seg.full() {
+		c := seg.load(index)
+		if s.ephemeron != nil {
+			c.value = s.ephemeron.take(c.key)
 		}
+		removed = append(removed, c)
 	}
 	s.publish(newSegment(seg.prefix, seg.depth, s.layout, groupSize))
 	s.count.add(h, -int(seg.live))
 	seg.mu.Unlock()
 	s.shrink(h)
-	return removed, uint64(seg.prefix) + seg.span()
+	return removed, seg.end()
 }
 
 // awaitCommit waits for a commit that is under way for hash h.

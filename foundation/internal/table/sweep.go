@@ -57,7 +57,7 @@ func (s *storage) sweepSegment(prefix uint32, p *sweep.Pass, oldToo bool) uint64
 	if sparse {
 		s.shrink(h)
 	}
-	return uint64(seg.prefix) + seg.span() - uint64(prefix)
+	return seg.end() - uint64(prefix)
 }
 
 // purge evicts the dead entries of a locked segment, on a writer's behalf.

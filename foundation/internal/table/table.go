@@ -16,10 +16,11 @@ import (
 // what its methods promise. Call Init before use, and don't copy it.
 type Table[K, V any] struct {
 	hasher
-	keyForm   keyForm
-	valueForm valueForm
-	hooked    bool // writes must pin, discard or report
-	bare      bool // see bare.go
+	keyForm    keyForm
+	valueForm  valueForm
+	hooked     bool // writes must pin, discard or report
+	bare       bool // see bare.go
+	comparable bool // every value has an equality
 	storage
 
 	keys     hold.Policy[K]
@@ -69,7 +70,7 @@ func (t *Table[K, V]) Init(c Config[K, V]) {
 	}
 	t.hooked = t.ledger != nil || t.onRemove != nil
 	t.chooseForms(c.Ephemeron)
-	t.bare = t.isBare()
+	t.bare, t.comparable = t.isBare(), valuesCompare(c.Values)
 	if !c.Unlisted && census.Wanted() {
 		t.record = census.Add(&t.storage, census.Shape{Package: c.Name, Keys: census.SideOf(c.Keys), Values: census.SideOf(c.Values), Ephemeron: c.Ephemeron})
 	}
