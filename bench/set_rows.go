@@ -50,7 +50,7 @@ type absent = struct{}
 func newAbsent(int) absent { return absent{} }
 
 // asSets puts a hashtable in the place of a family's maptable.
-func asSets[T any](f family[T, absent], construct func() *hashtable.Table[T]) family[T, absent] {
+func asSets[T any](f family[T, absent], construct func(...hashtable.Option) *hashtable.Table[T]) family[T, absent] {
 	i := slices.IndexFunc(f.impls, func(member impl[T, absent]) bool { return member.role == ours })
 	f.impls[i].newTable = func() table[T, absent] { return nibsSet[T]{construct()} }
 	return f

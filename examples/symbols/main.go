@@ -43,6 +43,7 @@ func main() {
 	}
 	flag.Parse()
 	if flag.NArg() > 1 {
+		fmt.Fprintln(os.Stderr, "symbols: give one dir, after the flags")
 		flag.Usage()
 		os.Exit(2)
 	}

@@ -31,12 +31,13 @@ func sourceRoot(dir string) (string, error) {
 	if !info.IsDir() {
 		return "", fmt.Errorf("%s is not a directory", dir)
 	}
-	return filepath.EvalSymlinks(dir) // WalkDir follows no link, not even its root.
+	return filepath.Clean(dir), nil
 }
 
 // findGoFiles lists the Go files under root. Like the go command, it ignores
 // testdata and names that start with a dot or an underscore.
 func findGoFiles(root string, skip func(error)) (paths []string) {
+	root += string(filepath.Separator) // or WalkDir would not follow it if it is a link
 	// The walk cannot fail: its errors all go to skip.
 	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil {

@@ -159,7 +159,7 @@ func (k *Key[T, V]) Get(owner *T) (value V, ok bool) { return k.values.Load(owne
 // Use calls fn with the value of owner for k, and reports whether it has one. An
 // owned value is not relinquished while fn runs.
 func (k *Key[T, V]) Use(owner *T, fn func(V)) bool {
-	return k.values.Use(owner, func(_ *T, value V) { fn(value) })
+	return k.values.UseValue(owner, fn)
 }
 
 // Delete removes the value of owner for k, if it has one.

@@ -10,7 +10,7 @@ import (
 )
 
 // A Table is a set, whose members may be weak. Make one with [New], [Strong] or
-// [Weak], and don't copy it.
+// [Weak], and keep the pointer: a write to a copy panics.
 //
 // Nil can't be held weakly: inserting it in a weak set panics, and looking it up
 // misses.
@@ -24,20 +24,26 @@ type none = struct{}
 
 // New returns an empty set that holds its members as described. It panics if
 // they can't be compared, or are weak and have copy-in or ownership.
-func New[T any](members pointerfunctions.Functions[T]) *Table[T] {
+func New[T any](members pointerfunctions.Functions[T], options ...Option) *Table[T] {
 	policy := hold.Policy[T](members)
 	policy.MustBeUsable("hashtable", "members")
+	config := table.Config[T, none]{Name: "hashtable", Keys: policy, Values: hold.Value[none]()}
+	for _, option := range options {
+		config.Capacity = max(config.Capacity, option.capacity)
+	}
 	t := new(Table[T])
-	t.engine.Init(table.Config[T, none]{Name: "hashtable", Keys: policy, Values: hold.Value[none]()})
+	t.engine.Init(config)
 	return t
 }
 
 // Strong returns a set whose members behave as the keys of a Go map.
-func Strong[T comparable]() *Table[T] { return New(pointerfunctions.Strong[T]()) }
+func Strong[T comparable](options ...Option) *Table[T] {
+	return New(pointerfunctions.Strong[T](), options...)
+}
 
 // Weak returns a set of pointers, matched by address, that doesn't keep their
 // targets alive.
-func Weak[T any]() *Table[*T] { return New(pointerfunctions.Weak[T]()) }
+func Weak[T any](options ...Option) *Table[*T] { return New(pointerfunctions.Weak[T](), options...) }
 
 func (t *Table[T]) policy() hold.Policy[T] {
 	members, _ := t.engine.Policies()

@@ -176,3 +176,15 @@ func TestEngineHelpersInlineInUsersPackages(t *testing.T) {
 	require.NoError(t, err, string(report))
 	assert.True(t, bytes.Contains(report, []byte("inlining call to table.control.matching")))
 }
+
+func TestASetWithCapacityFillsWithoutGrowing(t *testing.T) {
+	set, next := hashtable.Strong[int](hashtable.WithCapacity(60)), 0
+	assert.Zero(t, testing.AllocsPerRun(1, func() {
+		for range 30 {
+			next++
+			set.Insert(next)
+		}
+	}))
+	assert.Equal(t, 60, set.Len())
+	assert.PanicsWithValue(t, "hashtable.WithCapacity: -1 is negative; give 0 or more", func() { hashtable.WithCapacity(-1) })
+}

@@ -20,8 +20,8 @@
 //
 // A Table is safe for concurrent use. Operations on one key are linearizable,
 // with a death counting as a delete, and a write synchronizes before any read
-// that sees it. Lookups take no lock and, unless they pin an owned element,
-// write no shared memory.
+// that sees it. Lookups write no shared memory, unless they pin an owned element.
+// They wait for nothing, unless a counted element dies just as it is replaced.
 //
 // No lock is held while your code runs: loop bodies, callbacks, loaders, hooks
 // and pointer functions may all use the table, panic or call [runtime.Goexit].

@@ -1,6 +1,7 @@
 package maptable_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"runtime"
 	"strconv"
@@ -138,5 +139,6 @@ func TestEveryEntryIsReportedOnceWhoeverRemovesIt(t *testing.T) {
 }
 
 func TestUnknownCauseShowsItsNumber(t *testing.T) {
+	assert.Equal(t, `"collected"`, string(value(json.Marshal(maptable.Collected))))
 	assert.Equal(t, "Cause(9)", maptable.Cause(9).String())
 }

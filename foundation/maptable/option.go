@@ -40,10 +40,10 @@ func WithRemovalHook[K, V any](hook func(key K, value V, cause Cause)) Option {
 type Cause uint8
 
 const (
-	Deleted   = Cause(table.Deleted)   // by Delete or one of its kin
-	Replaced  = Cause(table.Replaced)  // by a store to its key
-	Cleared   = Cause(table.Cleared)   // by Clear
-	Collected = Cause(table.Collected) // its weak key or value died
+	Deleted   Cause = Cause(table.Deleted)   // by Delete or one of its kin
+	Replaced  Cause = Cause(table.Replaced)  // by a store to its key
+	Cleared   Cause = Cause(table.Cleared)   // by Clear
+	Collected Cause = Cause(table.Collected) // its weak key or value died
 )
 
 // String returns the cause in lower case, such as "collected".
@@ -60,3 +60,6 @@ func (c Cause) String() string {
 	}
 	return fmt.Sprintf("Cause(%d)", uint8(c))
 }
+
+// MarshalText returns what [Cause.String] does, for logs.
+func (c Cause) MarshalText() ([]byte, error) { return []byte(c.String()), nil }

@@ -8,7 +8,7 @@ import (
 )
 
 // A Table maps keys to values, either of which may be weak. Make one with [New]
-// or another constructor, and don't copy it.
+// or another constructor, and keep the pointer: a write to a copy panics.
 //
 // Nil can't be held weakly: storing it on a weak side panics, and looking it up
 // misses.
@@ -59,6 +59,8 @@ func (t *Table[K, V]) LoadOrStore(key K, value V) (actual V, loaded bool) {
 // get the written value or, after a delete, the loaded one. A loader may ask for
 // other keys, and panics if it comes round to its own.
 //
+// A table that acquires its values takes a share of its own, and the loader's stays
+// the loader's: see the example of pointerfunctions.Counted.
 // A table that owns with neither acquire nor copy-in takes over every loaded
 // value, so after a delete it relinquishes that one and loads again. If it owns
 // its keys that way, LoadOrCompute panics on a miss.
@@ -83,9 +85,9 @@ func (t *Table[K, V]) LoadOrComputeContext(ctx context.Context, key K, load func
 type Op uint8
 
 const (
-	Keep   = Op(table.Keep)   // change nothing
-	Store  = Op(table.Store)  // store the returned value
-	Delete = Op(table.Delete) // delete the entry
+	Keep   Op = Op(table.Keep)   // change nothing
+	Store  Op = Op(table.Store)  // store the returned value
+	Delete Op = Op(table.Delete) // delete the entry
 )
 
 // Compute changes the entry for key atomically, as fn decides, and returns what

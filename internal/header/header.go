@@ -23,10 +23,11 @@ type Header struct {
 	first atomic.Pointer[Node]
 }
 
-func (*Header) hasHeader() {}
+func (*Header) embedsCollectorObject() {}
 
-// Holder is satisfied by pointers to the types that embed a Header.
-type Holder interface{ hasHeader() }
+// Holder is satisfied by pointers to the types that embed a Header. The
+// compiler names its method to those who forget to.
+type Holder interface{ embedsCollectorObject() }
 
 // An ID names one kind of value, such as the values of one table.
 type ID uint64

@@ -5,7 +5,14 @@ package hold
 import (
 	"hash/maphash"
 	"reflect"
+	"unsafe"
 )
+
+// HashString hashes s by the one route on which maphash, under the purego tag,
+// doesn't allocate.
+func HashString(seed maphash.Seed, s string) uint64 {
+	return maphash.Bytes(seed, unsafe.Slice(unsafe.StringData(s), len(s)))
+}
 
 // HashComparable takes v apart for maphash which, under the purego tag, panics on
 // a nil interface anywhere in it, and hashes blank fields that == ignores.

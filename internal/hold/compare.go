@@ -49,9 +49,9 @@ func (p Policy[T]) Digest(seed maphash.Seed, v T) uint64 {
 		if IsWord[T]() {
 			return uint64(as[uintptr](v))
 		}
-		return maphash.String(seed, Memory(&v))
+		return HashString(seed, Memory(&v))
 	case ByString:
-		return maphash.String(seed, String(v))
+		return HashString(seed, String(v))
 	case ByIdentity:
 		id := identity(v)
 		return uint64(uintptr(id.data)) ^ uint64(uintptr(id.dynamicType))<<32

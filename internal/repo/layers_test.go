@@ -13,7 +13,7 @@ import (
 // layers lists every package, from the top down. One may import only those of
 // lower layers, except that the internal packages of a layer may import each other.
 var layers = [][]string{
-	programs: {"examples/*", "bench", "internal/soak", "internal/repo", "foundation/internal/linearizability", "foundation/internal/testkit"},
+	programs: {".", "examples/*", "bench", "internal/soak", "internal/repo", "foundation/internal/linearizability", "foundation/internal/testkit"},
 	{"foundation/association", "foundation/cache", "foundation/keyedlock", "foundation/notification"},
 	{"foundation/maptable", "foundation/hashtable", "foundation/pointerarray"},
 	{"foundation/internal/table", "foundation/internal/coding"},

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"unsafe"
 
+	"github.com/nibs/nibs/internal/hold"
 	"github.com/nibs/nibs/internal/sweep"
 )
 
@@ -54,7 +55,7 @@ func (s *hasher) hashText(text string) hash {
 	var a, b uint64
 	switch {
 	case n > 32:
-		return hash(maphash.Bytes(s.seed, unsafe.Slice((*byte)(p), n)) * s.spread)
+		return hash(hold.HashString(s.seed, text) * s.spread)
 	case n > 16: // reads from the two ends may overlap
 		a, b = read8(p, n-16), read8(p, n-8)^fold(read8(p, 0)^s.spread, read8(p, 8)^s.salt)
 	case n >= 8:

@@ -176,6 +176,7 @@ func (t *Table[K, V]) UseValue(key K, fn func(V)) bool {
 		fn(value)
 	}
 	runtime.KeepAlive(key)
+	runtime.KeepAlive(value)
 	return found
 }
 
