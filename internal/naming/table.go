@@ -35,14 +35,14 @@ func (w *walk) enterTable(l leaf, address uint64) {
 // slotsOf tells the table's slots apart by their width and the table's form of
 // value. The tests of package collectortest plant an object in each kind.
 func (w *walk) slotsOf(segment *goType, start, slots uint64) view {
-	const valueInPair = 2
+	const valueInPair, wordSize = 2, uint64(unsafe.Sizeof(uintptr(0)))
 	stride, knownStride := w.integer(segment, start, "stride")
 	form, knownForm := w.integer(w.table.typ, w.table.start, "valueForm")
 	switch {
 	case !knownStride || !knownForm:
 		return blind
-	case stride > uint64(unsafe.Sizeof(uintptr(0))):
-		w.slots = slotLayout{"key", "value"}
+	case stride > wordSize: // a third word is the length of a string
+		w.slots = slotLayout{"key", "value", "key"}[:stride/wordSize]
 	case form == valueInPair:
 		w.slots = slotLayout{"entry"}
 	default:

@@ -34,7 +34,7 @@ func (t *Table[K, V]) tryStore(key K, value V) (done bool) {
 		done = t.insert(&spot{hash: h}, t.cellsFor(key, value, nil, nil), &absence{}, nil)
 	} else {
 		var keyCell hold.Cell
-		if t.keys.Match() == hold.ByBits || hold.Identical(t.strongKey(old.key), key) {
+		if t.keyForm != funcKey || hold.Identical(t.strongKey(old.key), key) {
 			keyCell = old.key
 		}
 		done = t.replace(&spot{hash: h, seg: seg, index: index, cells: old}, t.cellsFor(key, value, keyCell, nil), nil)

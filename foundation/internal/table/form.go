@@ -18,7 +18,8 @@ const (
 	otherKey       keyForm = iota
 	headerKey              // a weak pointer in an ephemeron table
 	funcKey                // boxed or direct, with functions of its own
-	textKey                // boxed, and compared as a string or as its own bytes
+	memoryKey              // boxed, and compared by its own bytes
+	stringKey              // in the slot itself, as a pointer and a length
 	wordKey                // in the slot itself; this and the later ones hash their bits
 	directKey              // a pointer, by address
 	weakPointerKey         // the same, held weakly
@@ -57,10 +58,12 @@ func (t *Table[K, V]) chooseForms(isEphemeron bool) {
 		t.keyForm = funcKey
 	case kind == hold.Direct:
 		t.keyForm = directKey
+	case match == hold.ByString:
+		t.keyForm, t.layout = stringKey, measuredKey
 	case boxedKey && fitsInWord(keyType):
 		t.keyForm, t.layout = wordKey, scalarKey
 	default:
-		t.keyForm = textKey
+		t.keyForm = memoryKey
 	}
 
 	switch {
@@ -71,7 +74,7 @@ func (t *Table[K, V]) chooseForms(isEphemeron bool) {
 	case boxedValue && fitsInWord(valueType):
 		t.valueForm = valueInWord
 		t.layout |= scalarValue
-	case boxedValue && boxedKey && min(keyType.Size(), valueType.Size()) > wordSize:
+	case boxedValue && boxedKey && t.keyForm != stringKey && min(keyType.Size(), valueType.Size()) > wordSize:
 		t.valueForm = valueInPair
 	default:
 		t.layout |= cellValue
@@ -82,7 +85,7 @@ func (t *Table[K, V]) chooseForms(isEphemeron bool) {
 // It is not for ephemeron tables.
 func strideFor[K, V any](seg *segment) uintptr {
 	var entry *pair[K, V]
-	if unsafe.Sizeof(entry.value) != 0 && (unsafe.Sizeof(entry.key) <= wordSize || unsafe.Sizeof(entry.value) <= wordSize) {
+	if !hold.IsStringSized[K]() && unsafe.Sizeof(entry.value) != 0 && (unsafe.Sizeof(entry.key) <= wordSize || unsafe.Sizeof(entry.value) <= wordSize) {
 		return 2 * wordSize
 	}
 	return seg.stride
@@ -101,17 +104,23 @@ func toWord[V any](value V) (word uintptr) {
 
 func fromWord[V any](word uintptr) V { return *(*V)(unsafe.Pointer(&word)) }
 
-// textOf returns the bytes by which a textKey is compared.
-func (t *Table[K, V]) textOf(key *K) string {
-	if hold.IsStringSized[K]() && t.keys.Match() == hold.ByString {
-		return *(*string)(unsafe.Pointer(key))
-	}
-	return hold.Memory(key)
+// stringAt returns a stringKey. Its two words may belong to different entries, and
+// then its bytes must not be read.
+func stringAt[K any](bytes hold.Cell, length uintptr) K {
+	return *(*K)(unsafe.Pointer(&pair[hold.Cell, uintptr]{bytes, length}))
 }
 
-// sameText is ==, without its call when the two share their bytes.
-func sameText(a, b string) bool {
-	return len(a) == len(b) && (unsafe.StringData(a) == unsafe.StringData(b) || a == b)
+// bytesOf returns the cell of a stringKey.
+func bytesOf(key string) hold.Cell {
+	if key == "" {
+		return hold.Cell(&noCell)
+	}
+	return hold.Cell(unsafe.StringData(key))
+}
+
+// spells reports whether the bytes at cell, of which there are enough, begin with key.
+func spells(cell hold.Cell, key string) bool {
+	return cell == hold.Cell(unsafe.StringData(key)) || unsafe.String((*byte)(cell), len(key)) == key
 }
 
 // strongKey returns a key that is boxed or direct.
@@ -128,6 +137,8 @@ func (t *Table[K, V]) cellsFor(key K, value V, keyCell, valueCell hold.Cell) (c 
 	switch {
 	case unsafe.Sizeof(key) <= wordSize && t.keyForm == wordKey:
 		c.key, c.keyWord = hold.Cell(&noCell), toWord(key)
+	case hold.IsStringSized[K]() && t.keyForm == stringKey:
+		c.key, c.keyWord = bytesOf(hold.String(key)), uintptr(len(hold.String(key)))
 	case unsafe.Sizeof(key) > wordSize && t.valueForm == valueInPair:
 		c.key = hold.Cell(&pair[K, V]{key, value})
 	case keyCell == nil:
@@ -152,6 +163,9 @@ func (t *Table[K, V]) cellsFor(key K, value V, keyCell, valueCell hold.Cell) (c 
 func (t *Table[K, V]) keyIn(c cells) (key K, alive bool) {
 	if unsafe.Sizeof(key) <= wordSize && t.keyForm == wordKey {
 		return fromWord[K](c.keyWord), true
+	}
+	if hold.IsStringSized[K]() && t.keyForm == stringKey {
+		return stringAt[K](c.key, c.keyWord), true
 	}
 	if hold.IsWord[K]() && t.keyForm == weakPointerKey {
 		return hold.GetWeak[K](c.key)

@@ -29,7 +29,9 @@ func (t *Table[K, V]) All() iter.Seq2[K, V] {
 					slot, ok := seg.firstOf(set, group, strideFor[K, V](seg)), true
 					if unsafe.Sizeof(key) <= wordSize && t.keyForm == wordKey {
 						key = fromWord[K](slot.keyWord())
-					} else if cell := slot.keyCell(); cell != nil && t.keyKind <= hold.Direct {
+					} else if cell := slot.keyCell(); hold.IsStringSized[K]() && t.keyForm == stringKey {
+						key, ok = stringAt[K](cell, slot.keyLength()), cell != nil
+					} else if cell != nil && t.keyKind <= hold.Direct {
 						key = t.strongKey(cell)
 					} else if ok = cell != nil; ok {
 						key, ok = t.keyIn(cells{key: cell})

@@ -18,7 +18,6 @@ import (
 // prune the cases that can't apply.
 func (t *Table[K, V]) Load(key K) (value V, ok bool) {
 	var h hash
-	var text string
 	if hold.IsWord[K]() && t.keyForm >= directKey {
 		h = t.scramble(uint64(uintptr(hold.Pointer(key))))
 	} else if unsafe.Sizeof(key) <= wordSize && t.keyForm == wordKey {
@@ -30,9 +29,10 @@ func (t *Table[K, V]) Load(key K) (value V, ok bool) {
 			}
 		}
 		return t.hashAndSearch(key)
-	} else if unsafe.Sizeof(key) > wordSize && t.keyForm == textKey {
-		text = t.textOf(new(key))
-		h = t.hashText(text)
+	} else if hold.IsStringSized[K]() && t.keyForm == stringKey {
+		h = t.hashText(hold.String(key))
+	} else if unsafe.Sizeof(key) > wordSize && t.keyForm == memoryKey {
+		h = t.hashText(hold.Memory(new(key)))
 	} else if unsafe.Sizeof(key) > wordSize && t.keyForm == funcKey {
 		h = t.scramble(t.keys.Hash()(t.seed, key))
 	} else {
@@ -63,8 +63,18 @@ func (t *Table[K, V]) Load(key K) (value V, ok bool) {
 				if hold.Pointer(hold.FromDirect[K](cell)) != hold.Pointer(key) {
 					continue
 				}
-			} else if t.keyForm == textKey {
-				if !sameText(t.textOf((*K)(cell)), text) {
+			} else if hold.IsStringSized[K]() && t.keyForm == stringKey {
+				if slot.keyLength() != uintptr(len(hold.String(key))) {
+					continue
+				}
+				if seg.removalCount() != removals {
+					return t.search(key, h)
+				}
+				if !spells(cell, hold.String(key)) {
+					continue
+				}
+			} else if t.keyForm == memoryKey {
+				if hold.Memory((*K)(cell)) != hold.Memory(new(key)) {
 					continue
 				}
 			} else if unsafe.Sizeof(key) > wordSize && !t.keys.Equals()(*(*K)(cell), key) {

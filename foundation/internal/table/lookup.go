@@ -14,8 +14,10 @@ func (t *Table[K, V]) hashOf(key K) (h hash, ok bool) {
 		return t.scramble(uint64(toWord(key))), toWord(key) != 0 || t.keyForm != weakPointerKey
 	}
 	switch {
-	case t.keyForm == textKey:
-		return t.hashText(t.textOf(new(key))), true
+	case hold.IsStringSized[K]() && t.keyForm == stringKey:
+		return t.hashText(hold.String(key)), true
+	case t.keyForm == memoryKey:
+		return t.hashText(hold.Memory(new(key))), true
 	case t.keyForm == funcKey:
 		return t.scramble(t.keys.Hash()(t.seed, key)), true
 	case t.keys.IsNil(key):
@@ -45,8 +47,13 @@ again:
 				same = handle.Is(handle.Handle(c.key), hold.Pointer(key))
 			case hold.IsWord[K]() && t.keyForm == directKey:
 				same = hold.Pointer(hold.FromDirect[K](c.key)) == hold.Pointer(key)
-			case t.keyForm == textKey:
-				same = sameText(t.textOf((*K)(c.key)), t.textOf(new(key)))
+			case hold.IsStringSized[K]() && t.keyForm == stringKey:
+				if seg.removalCount() != removals {
+					goto again
+				}
+				same = c.keyWord == uintptr(len(hold.String(key))) && spells(c.key, hold.String(key))
+			case t.keyForm == memoryKey:
+				same = hold.Memory((*K)(c.key)) == hold.Memory(new(key))
 			case t.keyForm == funcKey:
 				same = t.keys.Equals()(t.strongKey(c.key), key)
 			default:

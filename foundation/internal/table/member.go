@@ -60,9 +60,7 @@ func (t *Table[K, V]) searchMember(key K) (stored K, ok bool) {
 
 // HoldsPlainStrings reports whether the keys are strings that are compared by
 // content and not owned.
-func (t *Table[K, V]) HoldsPlainStrings() bool {
-	return t.keyForm == textKey && t.keys.Match() == hold.ByString
-}
+func (t *Table[K, V]) HoldsPlainStrings() bool { return t.keyForm == stringKey }
 
 // StringMember is Member for a table that HoldsPlainStrings. Unlike find, it has
 // no path on which key reaches user code, so key doesn't escape, and may be a
@@ -72,13 +70,20 @@ func (t *Table[K, V]) StringMember(key string) (stored K, ok bool) {
 again:
 	seg := t.dir.Load().segmentOf(h)
 	removals := seg.removalCount()
-	for index := range seg.candidates(h) {
-		if cell := seg.slot(index).keyCell(); cell != nil && sameText(*(*string)(cell), key) {
+	for group, step := seg.home(h), 1; ; group, step = seg.next(group, step), step+1 {
+		control := seg.control(group)
+		for set := control.matching(h.tag()); set != 0; set = set.rest() {
+			slot := seg.firstOf(set, group, seg.stride)
+			cell, length := slot.keyCell(), slot.keyLength()
 			if seg.removalCount() != removals {
 				goto again
 			}
-			return *(*K)(cell), true
+			if cell != nil && length == uintptr(len(key)) && spells(cell, key) {
+				return stringAt[K](cell, length), true
+			}
+		}
+		if control.hasEmpty() {
+			return stored, false
 		}
 	}
-	return stored, false
 }

@@ -57,7 +57,7 @@ func (t *Table[K, V]) Insert(key K, value V) (actualKey K, actual V, loaded bool
 	for !t.look(&w) {
 		if t.put(&w, value) {
 			if t.keys.Copies() {
-				key, _ = t.keys.Get(w.stored.key)
+				key, _ = t.keyIn(w.stored)
 			}
 			return key, t.storedValue(&w, value), false
 		}

@@ -3,6 +3,7 @@ package table_test
 import (
 	"hash/maphash"
 	"strconv"
+	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -20,6 +21,7 @@ var personalities = []personality{
 	pairing("string to pointer", texts, pointers),
 	pairing("int to string", ints, texts),
 	pairing("string to int", texts, ints),
+	pairing("copied string to string", copiedTexts, texts),
 	pairing("array to string", arrays, texts),
 	pairing("int to pointer", ints, pointers),
 	pairing("struct to string", structs, texts),
@@ -87,6 +89,12 @@ func ints(*testing.T) side[int] {
 func texts(*testing.T) side[string] {
 	id := func(s string) int { n, _ := strconv.Atoi(s); return n }
 	return side[string]{traits{byValue: true}, pf.Strong[string](), strconv.Itoa, id, nil}
+}
+
+func copiedTexts(t *testing.T) side[string] {
+	s := texts(t)
+	s.functions = s.functions.WithCopyIn(strings.Clone)
+	return s
 }
 
 func structs(*testing.T) side[record] {

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/nibs/nibs/collector"
+	"github.com/nibs/nibs/foundation/internal/table"
 	"github.com/nibs/nibs/foundation/maptable"
 )
 
@@ -259,5 +260,31 @@ func TestReusedSlotIsNeverReadInHalves(t *testing.T) {
 				}
 			}
 		})
+	})
+}
+
+func TestAStringKeyNeverHasTheLengthOfAnother(t *testing.T) {
+	const whole = "abcdefgh"
+	m, keys := maptable.StrongToStrong[string, int](), []string{whole[:1], "", "zzzzzzzz"}
+	table.EngineOf[string, int](m).UseConstantHash()
+	var done atomic.Bool
+	inParallel(2, func(worker int) {
+		if worker == 0 {
+			for i := range 100_000 {
+				m.Store(keys[i%3], i%3)
+				m.Delete(keys[i%3])
+			}
+			done.Store(true)
+		}
+		for !done.Load() {
+			if _, ok := m.Load(whole); ok {
+				t.Errorf("Load found %q", whole)
+			}
+			for k, v := range m.All() {
+				if k != keys[v] {
+					t.Errorf("All paired %q with %d", k, v)
+				}
+			}
+		}
 	})
 }

@@ -79,13 +79,19 @@ func (t *Table[K, V]) put(w *write[K, V], value V) bool {
 // same element, its cell stays: no handle is made and no hook runs.
 func (t *Table[K, V]) prepare(w *write[K, V], value V) cells {
 	var keyCell, valueCell hold.Cell
-	if t.keyForm != wordKey && t.valueForm != valueInPair {
+	key := w.given
+	switch {
+	case t.keyForm == stringKey && t.keys.Copies():
+		if w.seg == nil || !hold.Identical(w.heldKey, key) {
+			key = *(*K)(t.keyCell(w)) // the copy, which needs its box no longer
+		}
+	case t.keyForm != stringKey && t.keyForm != wordKey && t.valueForm != valueInPair:
 		keyCell = t.keyCell(w)
 	}
 	if t.valueForm == valueInCell || t.valueForm == valueInHeader {
 		valueCell = t.valueCell(w, value)
 	}
-	return t.cellsFor(w.given, value, keyCell, valueCell)
+	return t.cellsFor(key, value, keyCell, valueCell)
 }
 
 func (t *Table[K, V]) keyCell(w *write[K, V]) hold.Cell {
