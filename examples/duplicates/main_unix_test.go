@@ -29,6 +29,15 @@ Sets of duplicates: 1. Bytes in extra copies: 2. Skipped: 0.
 	assert.Empty(t, stderr)
 }
 
+func TestRootsMayLeadThroughLinks(t *testing.T) {
+	enterTree(t, map[string]string{"far/dir/a": "xy", "far/b": "xy", "c": "xy"})
+	require.NoError(t, os.Symlink("far/dir", "link"))
+	require.NoError(t, os.Symlink("c", "file"))
+	stdout, stderr := mustRun(t, "link/..", "file")
+	assert.Contains(t, stdout, "3 copies of 2 bytes\n  far/b\n  far/dir/a\n  file\n")
+	assert.Empty(t, stderr)
+}
+
 func TestWhatCannotBeReadIsReportedAndSkipped(t *testing.T) {
 	if os.Geteuid() == 0 {
 		t.Skip("root can read everything")

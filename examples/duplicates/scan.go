@@ -12,16 +12,31 @@ import (
 func scan(roots []string, skip func(error)) (map[int64][]string, error) {
 	bySize := map[int64][]string{}
 	seen := fileSet{}
-	for _, given := range roots {
-		root, err := filepath.EvalSymlinks(given) // as WalkDir won't
+	add := func(path string, info fs.FileInfo) {
+		if info.Mode().IsRegular() && info.Size() > 0 && seen.add(info) {
+			bySize[info.Size()] = append(bySize[info.Size()], path)
+		}
+	}
+	for _, root := range roots {
+		info, err := os.Stat(root)
 		if err != nil {
 			return nil, err
 		}
+		if !info.IsDir() {
+			add(root, info)
+			continue
+		}
+		// WalkDir would misread ".." after a link. Resolving fails through a junction on
+		// Windows, where ".." is no trouble.
+		if resolved, err := filepath.EvalSymlinks(root); err == nil {
+			root = resolved
+		}
+		root += string(filepath.Separator) // or WalkDir would not follow a junction
 		err = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 			if err == nil && entry.Type().IsRegular() {
 				var info fs.FileInfo
-				if info, err = entry.Info(); err == nil && info.Size() > 0 && seen.add(info) {
-					bySize[info.Size()] = append(bySize[info.Size()], path)
+				if info, err = entry.Info(); err == nil {
+					add(path, info)
 				}
 			}
 			if err != nil && path != root {
