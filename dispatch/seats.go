@@ -72,6 +72,7 @@ func (q *Queue) needsLock(holder local.ID) bool {
 }
 
 func (q *Queue) rise(s *seat, holder local.ID) {
+	q.announceRise()
 	if s.holder.Store(0); q.needsLock(holder) {
 		q.lock()
 		q.trackUnrecorded()
@@ -99,5 +100,6 @@ func (q *Queue) exclude() bool {
 		q.exclusive.Store(false)
 		return false
 	}
+	q.observeRises()
 	return true
 }

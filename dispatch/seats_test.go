@@ -132,3 +132,24 @@ func TestSeatedReadersNeverOverlapBarriers(t *testing.T) {
 	q.BarrierSync(write)
 	assert.Zero(t, overlaps.Load())
 }
+
+// This can fail only under the race detector.
+func TestReaderSynchronizesBeforeABarrierThoughItsSeatHasGone(t *testing.T) {
+	q := NewConcurrent("q")
+	guarded := 0
+	var reader sync.WaitGroup
+	defer reader.Wait()
+	reader.Go(func() {
+		for sat := false; !sat; {
+			q.Sync(func() {
+				sat = q.seating().anyone(false)
+				assert.LessOrEqual(t, guarded, 1)
+			})
+		}
+	})
+	// Nothing here may synchronize with the reader's last call.
+	for q.seats.Load() == nil || q.seating() != nil {
+		runtime.GC()
+	}
+	q.BarrierSync(func() { guarded++ })
+}
