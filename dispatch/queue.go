@@ -66,7 +66,6 @@ type Queue struct {
 	baseWidth int32 // how many workers to start without a widener; 0 for one per processor
 	inactive  bool
 	saturated bool // one more task would start no worker
-	counted   bool // someone has asked for the backlog, so keep it exact
 }
 
 type kind uint8
@@ -184,7 +183,8 @@ type producer struct {
 // AsyncBounded is [Queue.Async] with back-pressure: it first waits until the
 // backlog is below limit. If ctx is done before that, it queues nothing and
 // returns ctx.Err(). Producers get their turns in order. A task that has q to
-// itself would wait for ever, so there a full backlog panics.
+// itself would wait for ever, so there a full backlog panics. Other tasks of q do
+// wait, and for ever if a barrier or the width keeps the backlog behind them.
 func (q *Queue) AsyncBounded(ctx context.Context, limit int, task func()) error {
 	mustBeTask(task)
 	if limit < 1 {
@@ -211,9 +211,7 @@ func (q *Queue) AsyncBounded(ctx context.Context, limit int, task func()) error 
 	return await(ctx, p.accepted, q.lock, q.unlock, func() { q.waiting.producers.Remove(place) })
 }
 
-// Backlog returns the number of asynchronous tasks that have not started. On a
-// serial queue with more than 64 of them, the first count ever taken, here or by
-// [Queue.AsyncBounded], may be up to 16 short.
+// Backlog returns the number of asynchronous tasks that have not started.
 func (q *Queue) Backlog() int {
 	q.mu.Lock()
 	defer q.mu.Unlock()
@@ -221,10 +219,6 @@ func (q *Queue) Backlog() int {
 }
 
 func (q *Queue) backlog() int {
-	if !q.counted {
-		q.counted = true
-		q.tasks.closeWindow()
-	}
 	n := int(q.tasks.pushed - q.tasks.taken())
 	if q.waiting != nil {
 		n += q.waiting.barriers

@@ -266,10 +266,9 @@ func TestSerialBacklogLosesNoTaskWhereverItIsInterrupted(t *testing.T) {
 	for name, interrupt := range map[string]func(*dispatch.Queue){
 		"Suspend": (*dispatch.Queue).Suspend,
 		"Goexit":  func(q *dispatch.Queue) { q.Suspend(); runtime.Goexit() },
-		"Backlog": func(q *dispatch.Queue) { q.Backlog(); q.Suspend() },
 	} {
 		bubbleRun(t, name, func(t *testing.T) {
-			for at := 65; at < 110; at++ { // where the worker claims in runs
+			for at := 65; at < 110; at++ { // in a long window
 				q, ran := dispatch.NewSerial("q", dispatch.Inactive()), 0
 				for i := range tasks {
 					q.Async(func() {
@@ -291,4 +290,34 @@ func TestSerialBacklogLosesNoTaskWhereverItIsInterrupted(t *testing.T) {
 
 func TestQueuesAndPrioritiesPrintTheirNames(t *testing.T) {
 	assert.Equal(t, "global.low high Priority(7)", fmt.Sprint(dispatch.Global(dispatch.Low), dispatch.High, dispatch.Priority(7)))
+}
+
+func TestFirstCountOfALongBacklogIsExact(t *testing.T) {
+	const tasks = 400
+	for name, check := range map[string]func(t *testing.T, q *dispatch.Queue, waiting int){
+		"Backlog": func(t *testing.T, q *dispatch.Queue, waiting int) { assert.Equal(t, waiting, q.Backlog()) },
+		"AsyncBounded": func(t *testing.T, q *dispatch.Queue, waiting int) {
+			ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+			defer cancel()
+			assert.ErrorIs(t, q.AsyncBounded(ctx, waiting, emptyTask), context.DeadlineExceeded)
+			assert.NoError(t, q.AsyncBounded(t.Context(), waiting+1, emptyTask))
+		},
+	} {
+		bubbleRun(t, name, func(t *testing.T) {
+			for blocked := 65; blocked < 110; blocked++ { // in a long window
+				q, release := dispatch.NewSerial("q", dispatch.Inactive()), make(chan struct{})
+				for i := 1; i <= tasks; i++ {
+					q.Async(func() {
+						if i == blocked {
+							<-release
+						}
+					})
+				}
+				q.Activate()
+				synctest.Wait()
+				check(t, q, tasks-blocked)
+				close(release)
+			}
+		})
+	}
 }

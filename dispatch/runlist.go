@@ -9,11 +9,10 @@ import (
 // A runList is an unbounded FIFO of tasks, in a chain of chunks. Its methods
 // need the queue's lock.
 //
-// Workers take most tasks without that lock, from a window in the first chunk:
-// one at a time so that none waits behind a blocked one, or in short runs where
-// the width is 1. The window never has the last task that is free to start, so
-// only under the lock does a queue run out of work, and schedule always hears of
-// it. Closing the window stops a run too.
+// Workers take most tasks without that lock, from a window in the first chunk.
+// They take one at a time, so that none waits behind a blocked one and the
+// backlog is exact. The window never has the last task that is free to start, so
+// only under the lock does a queue run out of work, and schedule always hears of it.
 type runList struct {
 	first, last *chunk
 	pushed      uint64
@@ -109,48 +108,21 @@ func (l *runList) take(end uint64, soleWorker bool) (task func(), from *chunk) {
 	}
 }
 
-// A window is a worker's view of the chunk that it last took from.
-type window struct {
-	chunk     *chunk
-	inRuns    bool   // no other worker could start a task, so it may claim ahead
-	next, end uint64 // the tasks that it has claimed and not begun
-}
-
-// A run is short, and only in a long window, as its tasks leave the backlog early.
-const runLength, longWindow = 16, 64
-
-// claim takes a task from the window, if it has one, without the lock.
-func (w *window) claim() func() {
-	for c := w.chunk; c != nil; {
+// claim takes a task from the window, if c has one, without the lock.
+func (c *chunk) claim() func() {
+	for c != nil {
 		cursor := c.cursor.Load()
-		next, end := uint64(uint32(cursor)), cursor>>32
-		if w.next < w.end && end != 0 {
-			w.next++
-			return c.remove(w.next - 1)
-		}
-		if next >= end {
+		next := uint64(uint32(cursor))
+		if next >= cursor>>32 {
 			break
 		}
-		claimed := uint64(1)
-		if w.inRuns && end-next > longWindow {
-			claimed = runLength
-		}
-		if c.cursor.CompareAndSwap(cursor, cursor+claimed) {
-			w.next, w.end = next+1, next+claimed
+		if c.cursor.CompareAndSwap(cursor, cursor+1) {
 			return c.remove(next)
 		}
 		backOff() // tasks this short go faster on one worker
 		runtime.Gosched()
 	}
 	return nil
-}
-
-// leave puts back the rest of a run. It needs the lock.
-func (w *window) leave() {
-	if w.next < w.end {
-		w.chunk.cursor.Add(w.next - w.end)
-	}
-	*w = window{}
 }
 
 func (c *chunk) remove(i uint64) (task func()) {

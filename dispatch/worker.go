@@ -27,7 +27,7 @@ func (q *Queue) startWorker() {
 
 // A worker is the state of one call of work.
 type worker struct {
-	window  window
+	window  *chunk // the one that it last took from
 	begun   bool
 	barrier bool // the task that it last took is one
 	retired bool
@@ -117,8 +117,7 @@ func (q *Queue) next(w *worker) (task func()) {
 		if q.waiting != nil && q.waiting.producers.Len() > 0 {
 			end = 0
 		}
-		task, w.window.chunk = q.tasks.take(end, q.workers == 1)
-		w.window.inRuns = q.width == 1 && !q.counted
+		task, w.window = q.tasks.take(end, q.workers == 1)
 	case g != nil && g.task != nil && q.running == 1 && !q.stopped() && q.exclude():
 		q.passGate()
 		q.waiting.barriers--
@@ -131,7 +130,7 @@ func (q *Queue) next(w *worker) (task func()) {
 }
 
 func (q *Queue) endTask(w *worker) {
-	w.window.leave()
+	w.window = nil
 	if w.barrier {
 		w.barrier = false
 		q.exclusive.Store(false)
