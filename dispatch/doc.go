@@ -24,9 +24,10 @@
 // # Deadlocks and panics
 //
 // Sync, BarrierSync, Apply and AsyncBounded panic at once, and name the queues, if
-// they would wait for their own caller, as Sync onto a serial queue from one of its
-// tasks would. Other waits are not checked: a task that waits for a [Group], a
-// [WorkItem] or a [Semaphore] hangs if that needs a later task of its serial queue.
+// they need a queue that their caller has to itself, as a task has its serial queue.
+// So does BarrierSync from any task of its queue. Other waits are not checked: a
+// task that waits for a [Group], a [WorkItem], a [Semaphore] or the end of a source
+// hangs if that needs a later task of its serial queue.
 //
 // A panic in a synchronous task reaches the caller. In an asynchronous one it
 // crashes the program, unless the queue has a handler ([WithPanicHandler]). After

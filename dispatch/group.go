@@ -88,7 +88,8 @@ func (g *Group) Notify(q *Queue, task func()) {
 	}
 }
 
-// Wait returns when g is next empty, or now if it is.
+// Wait returns when g is next empty, or now if it is. It hangs if a member is
+// queued behind the caller on a serial queue; there, use [Group.Notify].
 func (g *Group) Wait() { _ = g.WaitContext(context.Background()) }
 
 // WaitContext is [Group.Wait] that gives up, and returns ctx.Err(), when ctx is

@@ -117,7 +117,8 @@ func (w *WorkItem) Cancelled() bool {
 	return w.cancelled
 }
 
-// Wait returns once the item has completed.
+// Wait returns once the item has completed. It hangs if the item is queued behind
+// the caller on a serial queue; there, use [WorkItem.Notify].
 func (w *WorkItem) Wait() { _ = w.WaitContext(context.Background()) }
 
 // WaitContext is [WorkItem.Wait] that gives up, and returns ctx.Err(), when ctx

@@ -205,7 +205,8 @@ func (s *Source[E]) Err() error {
 
 // Done returns a channel that is closed once s is cancelled, has stopped
 // watching, and all its handlers have returned. Like the cancel handler, that
-// waits while s is inactive or suspended.
+// waits while s is inactive or suspended. It may need a turn on the queue, so a
+// task of the queue that waits for it can hang; there, use [WithCancelHandler].
 func (s *Source[E]) Done() <-chan struct{} {
 	s.mu.Lock()
 	defer s.mu.Unlock()
