@@ -25,34 +25,27 @@ func init() {
 			{"nibs", ours, func() array { return nibsArray{pointerarray.Strong[*listed]()} }},
 			{"mutex", usual, func() array { return new(lockedSlice) }},
 		}
-		small, both = []int{1000}, []int{1000, 1e6}
+		nearSlice = timesBest(1 / 1.2)
 	)
-	timed := func(name string, sizes []int, work func(*meter, func() array, int), among entrants) row {
-		return row{name: "array-" + name, sizes: sizes, unit: wallTime, contenders: doing(work, among...), targets: []target{timesBest(1 / 1.2)}}
-	}
 	defaultRows = append(defaultRows,
-		timed("weak-append", both, arrayAppends, weakOnes),
-		timed("weak-scan", both, arrayScans, weakOnes),
+		newRow("array-weak-append", smallAndLarge, doing(arrayAppends, weakOnes...), nearSlice),
+		newRow("array-weak-scan", smallAndLarge, doing(arrayScans, weakOnes...), nearSlice),
 	)
 	widerRows = append(widerRows,
-		timed("weak-at", small, arrayReads, weakOnes),
-		timed("weak-set", small, arrayWrites, weakOnes),
-		timed("strong-append", both, arrayAppends, strongOnes),
-		timed("strong-scan", both, arrayScans, strongOnes),
-		timed("strong-at", both, arrayReads, strongOnes),
-		timed("strong-set", both, arrayWrites, strongOnes),
-		timed("observer-churn", []int{10, 1000}, observerChurn, observerArrays),
+		newRow("array-weak-at", small, doing(arrayReads, weakOnes...), nearSlice),
+		newRow("array-weak-set", small, doing(arrayWrites, weakOnes...), nearSlice),
+		newRow("array-strong-append", smallAndLarge, doing(arrayAppends, strongOnes...), nearSlice),
+		newRow("array-strong-scan", smallAndLarge, doing(arrayScans, strongOnes...), nearSlice),
+		newRow("array-strong-at", smallAndLarge, doing(arrayReads, strongOnes...), nearSlice),
+		newRow("array-strong-set", smallAndLarge, doing(arrayWrites, strongOnes...), nearSlice),
+		newRow("array-observer-churn", []int{10, 1000}, doing(observerChurn, observerArrays...), nearSlice),
 	)
 }
 
 type listed struct{ Weight, _, _, _ int }
 
 func newListed(n int) []*listed {
-	elements := make([]*listed, n)
-	for i := range elements {
-		elements[i] = &listed{Weight: 1}
-	}
-	return elements
+	return generate(n, func(int) *listed { return &listed{Weight: 1} })
 }
 
 type array interface {
@@ -74,7 +67,7 @@ func filledArray(newArray func() array, elements []*listed) array {
 
 func arrayAppends(m *meter, newArray func() array, size int) {
 	for m.more() {
-		elements := newListed(max(size, 1e5))
+		elements := newListed(max(size, m.fixed(1e5)))
 		m.time(func() int {
 			for chunk := range slices.Chunk(elements, size) {
 				filledArray(newArray, chunk)
@@ -102,18 +95,14 @@ func onFilledArray(m *meter, newArray func() array, size int, step func(array, [
 
 func arrayScans(m *meter, newArray func() array, size int) {
 	onFilledArray(m, newArray, size, func(a array, _ []*listed) {
-		if a.weigh() != size {
-			panic("a scan lost elements")
-		}
+		expect("elements", a.weigh(), size)
 	})
 }
 
 func arrayReads(m *meter, newArray func() array, size int) {
 	onFilledArray(m, newArray, size, func(a array, elements []*listed) {
 		for i, e := range elements {
-			if a.at(i) != e {
-				panic("wrong element")
-			}
+			must(a.at(i) == e)
 		}
 	})
 }
@@ -140,9 +129,7 @@ func observerChurn(m *meter, newArray func() array, size int) {
 			a.remove(elements[turn%size])
 			a.append(elements[turn%size])
 			a.append(new(listed))
-			if a.weigh() != size {
-				panic("an observer was lost")
-			}
+			expect("elements", a.weigh(), size)
 		}
 		runtime.GC() // so that observers die as soon for a contender that allocates less
 		return ops

@@ -84,21 +84,16 @@ func init() {
 	plain := through(func(k key) objects { return k })
 	others := through(func(k key) objects { return otherCalls{k} })
 	pinning := through(func(k key) objects { return pinningCalls{k} })
-	quick := func(name string, contenders []contender) row {
-		return row{name: "association-" + name, sizes: []int{100, 5e4}, unit: wallTime, contenders: contenders, targets: []target{timesBest(1)}}
-	}
-	timed := func(name string, contenders []contender, want target) row {
-		return row{name: name, sizes: []int{1e3, 1e6}, unit: wallTime, contenders: contenders, targets: []target{want}}
-	}
-	defaultRows = append(defaultRows, timed("association-header-hit", headed.doing(hit), timesBest(2)))
+	modest := []int{100, 5e4}
+	defaultRows = append(defaultRows, newRow("association-header-hit", smallAndLarge, headed.doing(hit), timesBest(2)))
 	widerRows = append(widerRows,
-		timed("association-plain-hit", plain.doing(hit), timesBest(1)),
-		timed("association-plain-set", plain.doing(insert), timesBest(1)),
-		quick("miss", plain.doing(miss)),
-		quick("overwrite", plain.doing(overwrite)),
-		quick("delete", plain.doing(deleteInsert)),
-		quick("use", pinning.doing(hit)),
-		quick("get-or-set", others.doing(hit)),
-		quick("remove-all", others.doing(deleteInsert)),
+		newRow("association-plain-hit", smallAndLarge, plain.doing(hit), noWorse).atScaleOnly("expert"),
+		newRow("association-plain-set", smallAndLarge, plain.doing(insert), noWorse),
+		newRow("association-miss", modest, plain.doing(miss), noWorse),
+		newRow("association-overwrite", modest, plain.doing(overwrite), noWorse),
+		newRow("association-delete", modest, plain.doing(deleteInsert), noWorse),
+		newRow("association-use", modest, pinning.doing(hit), noWorse),
+		newRow("association-get-or-set", modest, others.doing(hit), noWorse),
+		newRow("association-remove-all", modest, others.doing(deleteInsert), noWorse),
 	)
 }

@@ -37,6 +37,9 @@ func benchmarkRows(b *testing.B, rows []row) {
 	for _, r := range rows {
 		for _, size := range r.sizes {
 			for _, c := range r.contenders {
+				if r.needsMainGoroutine || !r.runs(c, size) {
+					continue
+				}
 				b.Run(fmt.Sprintf("%s/impl=%s", trial{r, size}, c), func(b *testing.B) {
 					settle() // the previous contender's cleanups
 					m := &meter{more: b.Loop}
@@ -96,7 +99,13 @@ func TestEveryRowRuns(t *testing.T) {
 				continue
 			}
 			t.Run(r.name+"/"+c.name, func(t *testing.T) {
-				m := &meter{more: during(0)}
+				if r.needsMainGoroutine {
+					sample, err := job{Row: r.name, Contender: c.name, Size: 20}.spawn(t.Context(), t.Output())
+					require.NoError(t, err)
+					assert.Contains(t, sample, r.unit)
+					return
+				}
+				m := &meter{more: during(0), rehearsal: true}
 				c.run(m, 20)
 				assert.Positive(t, m.ops)
 				assert.Contains(t, m.figures(), r.unit)
@@ -111,6 +120,21 @@ func TestCommandRunsContendersInTurn(t *testing.T) {
 	require.NoError(t, command(t.Context(), args, &report, &progress))
 	assert.Regexp(t, `(?s)1/4.*=nibs.*2/4.*=xsync.*3/4.*=nibs.*4/4.*=xsync`, progress.String())
 	assert.Regexp(t, `\| strong-int-hit \| 1000 \| time/op \| [\d.]+ .s \| xsync [\d.]+ .s \| [\d.]+× \| 1× best \|`, report.String())
+}
+
+func TestCountDoesNotRepeatSteadyRows(t *testing.T) {
+	for flags, want := range map[string]string{"-count 3": "[1/1]", "-steady-count 2": "[2/2]"} {
+		var progress strings.Builder
+		args := strings.Fields("-run strong-int-worst-insert -impl nibs -size 10 -time 0 " + flags)
+		require.NoError(t, command(t.Context(), args, io.Discard, &progress))
+		assert.Contains(t, progress.String(), want)
+	}
+}
+
+func TestSlowPeersSitOutOnlyAtScale(t *testing.T) {
+	var list strings.Builder
+	require.NoError(t, command(t.Context(), strings.Fields("-list -run ^weak-key-miss/"), &list, io.Discard))
+	assert.Equal(t, "weak-key-miss/size=1000 [nibs mutex syncmap xsync expert]\nweak-key-miss/size=1000000 [nibs expert]\n", list.String())
 }
 
 func TestCommandWritesProfile(t *testing.T) {

@@ -11,24 +11,24 @@ import (
 )
 
 func init() {
-	few, fewAndMany := []int{1e3}, []int{300, 3e5}
+	fewAndMany := []int{300, 3e5}
 	widerRows = append(widerRows,
-		duel("blocks-cell-load", few, cellLoad, "mutex", lockedLoad),
-		duel("blocks-cell-read", []int{1e5}, onEveryCore(cellLoad), "mutex", onEveryCore(lockedLoad)),
-		duel("blocks-cell-store", few, cellStore, "mutex", mutexClosure),
-		duel("blocks-cell-update", few, cellUpdate, "mutex", mutexClosure),
-		duel("blocks-weak-call", few, weakCall(blocks.Weak[counter]), "weak", weakCall(weakByHand)),
-		duel("blocks-weak-make", few, making(blocks.Weak[counter]), "weak", making(weakByHand)),
-		duel("blocks-capture", few, making(blocks.Capture[*counter]), "closure", making(captureByHand)),
-		duel("blocks-block-life", few, blockLife, "counted", countedFuncLife),
-		duel("blocks-block-call", few, blockCall, "counted", countedFuncCall),
-		duel("blocks-each", fewAndMany, overNumbers(eachNumber), "loop", overNumbers(eachByHand)),
-		duel("blocks-first", fewAndMany, overNumbers(firstNumber), "slices", overNumbers(firstByHand)),
-		duel("blocks-matches", fewAndMany, overNumbers(matchNumbers), "loop", overNumbers(matchByHand)),
-		duel("blocks-sorted", []int{300, 1e5}, overNumbers(sortNumbers), "slices", overNumbers(sortByHand)),
-		duel("blocks-sorted-concurrent", []int{1e5}, overNumbers(sortConcurrently), "slices", overNumbers(sortByHand)),
-		duel("blocks-each-concurrent", []int{300, 3e4}, overNumbers(spreadSlice), "shares", overNumbers(spreadByShares)),
-		duel("blocks-seq-concurrent", []int{300, 3e4}, overNumbers(spreadSeq), "channel", overNumbers(spreadByChannel)),
+		versus("blocks-cell-load", small, "mutex", stepping(cellLoad), stepping(lockedLoad)),
+		versus("blocks-cell-read", medium, "mutex", stepping(onEveryCore(cellLoad)), stepping(onEveryCore(lockedLoad))),
+		versus("blocks-cell-store", small, "mutex", stepping(cellStore), stepping(lockedStore)),
+		versus("blocks-cell-update", small, "mutex", stepping(cellUpdate), stepping(mutexClosure)),
+		versus("blocks-weak-call", small, "weak", stepping(weakCall(blocks.Weak[counter])), stepping(weakCall(weakByHand))),
+		versus("blocks-weak-make", small, "weak", stepping(making(blocks.Weak[counter])), stepping(making(weakByHand))),
+		versus("blocks-capture", small, "closure", stepping(making(blocks.Capture[*counter])), stepping(making(captureByHand))),
+		versus("blocks-block-life", small, "counted", stepping(blockLife), stepping(countedFuncLife)),
+		versus("blocks-block-call", small, "counted", stepping(blockCall), stepping(countedFuncCall)),
+		versus("blocks-each", fewAndMany, "loop", stepping(overNumbers(eachNumber)), stepping(overNumbers(eachByHand))),
+		versus("blocks-first", fewAndMany, "slices", stepping(overNumbers(firstNumber)), stepping(overNumbers(firstByHand))),
+		versus("blocks-matches", fewAndMany, "loop", stepping(overNumbers(matchNumbers)), stepping(overNumbers(matchByHand))),
+		versus("blocks-sorted", []int{300, 1e5}, "slices", stepping(overNumbers(sortNumbers)), stepping(overNumbers(sortByHand))),
+		versus("blocks-sorted-concurrent", medium, "slices", stepping(overNumbers(sortConcurrently)), stepping(overNumbers(sortByHand))),
+		versus("blocks-each-concurrent", []int{300, 3e4}, "shares", stepping(overNumbers(spreadSlice)), stepping(overNumbers(spreadByShares))),
+		versus("blocks-seq-concurrent", []int{300, 3e4}, "channel", stepping(overNumbers(spreadSeq)), stepping(overNumbers(spreadByChannel))),
 	)
 }
 
@@ -50,6 +50,11 @@ func lockedLoad(size int) func() {
 func cellStore(size int) func() {
 	c := blocks.NewCell(0)
 	return repeating(size, func() { c.Store(size) })
+}
+
+func lockedStore(size int) func() {
+	mu, c := new(sync.Mutex), new(counter)
+	return repeating(size, func() { mu.Lock(); c.n = size; mu.Unlock() })
 }
 
 func cellUpdate(size int) func() {

@@ -2,7 +2,6 @@ package main
 
 import (
 	"iter"
-	"time"
 
 	"github.com/maypok86/otter/v2"
 
@@ -21,7 +20,7 @@ type wholeCache interface {
 
 // onFullCache times step, which is given the cached objects.
 func onFullCache(step func(c wholeCache, objects []*object) (ops int)) []contender {
-	timed := func(newCache func(limit int) wholeCache) func(*meter, int) {
+	on := func(newCache func(limit int) wholeCache) workload {
 		return func(m *meter, size int) {
 			c, objects := newCache(size), generate(size, newObject)
 			storeAll(c, objects)
@@ -31,8 +30,8 @@ func onFullCache(step func(c wholeCache, objects []*object) (ops int)) []contend
 		}
 	}
 	return []contender{
-		{"nibs", ours, timed(func(limit int) wholeCache { return cache.New[int, object](limit) })},
-		{"tiered", expert, timed(func(limit int) wholeCache {
+		{"nibs", ours, on(func(limit int) wholeCache { return cache.New[int, object](limit) })},
+		{"tiered", expert, on(func(limit int) wholeCache {
 			return &twoTiers{otter.Must(&otter.Options[int, *object]{MaximumSize: limit}), newXsyncWeakValues().(*xsyncWeakValues)}
 		})},
 	}
@@ -81,7 +80,7 @@ func deleteAll(c wholeCache, objects []*object) {
 }
 
 // worstLookup finds the slowest call among those that fill a cache and then evict.
-func worstLookup(newCache func(limit, capacity int) objectCache, presized bool) func(*meter, int) {
+func worstLookup(newCache func(limit, capacity int) objectCache, presized bool) workload {
 	return func(m *meter, size int) {
 		capacity := 0
 		if presized {
@@ -90,9 +89,7 @@ func worstLookup(newCache func(limit, capacity int) objectCache, presized bool) 
 		m.repeat(func() int {
 			get := newCache(size, capacity)
 			for key := range size + size/10 {
-				start := time.Now()
-				get(key)
-				m.worst = max(m.worst, time.Since(start), 1)
+				m.timeCall(func() { get(key) })
 			}
 			return size + size/10
 		})

@@ -8,6 +8,23 @@ import (
 	"github.com/nibs/nibs/foundation/cache"
 )
 
+func init() {
+	likeTiered := timesExpert(1)
+	widerRows = append(widerRows,
+		newRow("cache-hit", smallAndMedium, caching(cachedKeys), likeTiered),
+		newRow("cache-miss", smallAndMedium, caching(unseenKeys), likeTiered),
+		newRow("cache-skewed", smallAndMedium, caching(skewedKeys), likeTiered),
+		newRow("cache-all-cores", smallAndMedium, onFullCache(loadOnAllCores), likeTiered),
+		newRow("cache-store", smallAndMedium, onFullCache(storeAll), likeTiered),
+		newRow("cache-iterate", smallAndMedium, onFullCache(walkCache), likeTiered),
+		newRow("cache-delete", smallAndMedium, refilling(deleteAll), likeTiered),
+		newRow("cache-clear", smallAndMedium, refilling(func(c wholeCache, _ []*object) { c.Clear() }), likeTiered),
+		newRow("cache-shed", smallAndMedium, refilling(func(c wholeCache, _ []*object) { c.Shed(0.5) }), likeTiered),
+		versus("cache-worst-growing", large, "tiered", worstLookup(newNibsCache, false), worstLookup(newTieredCache, false)).in(worstTime).steadily(),
+		versus("cache-worst-presized", large, "tiered", worstLookup(newNibsCache, true), worstLookup(newTieredCache, true)).in(worstTime).steadily(),
+	)
+}
+
 // An objectCache returns the object for a key, making one if it has none.
 type objectCache func(key int) *object
 
@@ -48,7 +65,7 @@ func otterBefore(limit, capacity int, load func(key int) *object) objectCache {
 
 // caching times lookups, in a full cache, of the keys that order gives.
 func caching(order func(size int) (next func() int)) []contender {
-	timed := func(newCache func(limit, capacity int) objectCache) func(*meter, int) {
+	on := func(newCache func(limit, capacity int) objectCache) workload {
 		return func(m *meter, size int) {
 			get, next := newCache(size, 0), order(size)
 			for key := range size {
@@ -64,7 +81,7 @@ func caching(order func(size int) (next func() int)) []contender {
 			})
 		}
 	}
-	return []contender{{"nibs", ours, timed(newNibsCache)}, {"otter", usual, timed(newOtterCache)}, {"tiered", expert, timed(newTieredCache)}}
+	return []contender{{"nibs", ours, on(newNibsCache)}, {"otter", usual, on(newOtterCache)}, {"tiered", expert, on(newTieredCache)}}
 }
 
 func cachedKeys(size int) func() int { return roundRobin(randomOrder(generate(size, newInt))) }
@@ -87,27 +104,4 @@ func roundRobin(keys []int) func() int {
 		}
 		return keys[i]
 	}
-}
-
-func init() {
-	add := func(name string, contenders []contender) {
-		widerRows = append(widerRows, row{name: "cache-" + name, sizes: []int{1e3, 1e5}, unit: wallTime, contenders: contenders, targets: []target{timesExpert(1)}})
-	}
-	add("hit", caching(cachedKeys))
-	add("miss", caching(unseenKeys))
-	add("skewed", caching(skewedKeys))
-	add("all-cores", onFullCache(loadOnAllCores))
-	add("store", onFullCache(storeAll))
-	add("iterate", onFullCache(walkCache))
-	add("delete", refilling(deleteAll))
-	add("clear", refilling(func(c wholeCache, _ []*object) { c.Clear() }))
-	add("shed", refilling(func(c wholeCache, _ []*object) { c.Shed(0.5) }))
-	worst := func(name string, presized bool) {
-		widerRows = append(widerRows, row{
-			name: "cache-worst-" + name, sizes: []int{1e6}, unit: worstTime, steady: true, targets: []target{timesExpert(1)},
-			contenders: []contender{{"nibs", ours, worstLookup(newNibsCache, presized)}, {"tiered", expert, worstLookup(newTieredCache, presized)}},
-		})
-	}
-	worst("growing", false)
-	worst("presized", true)
 }

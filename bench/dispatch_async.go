@@ -2,12 +2,8 @@ package main
 
 import (
 	"sync"
-	"sync/atomic"
 	"time"
 )
-
-// linePad keeps what workers write off the cache lines that producers read.
-type linePad [128]byte
 
 // A countdown tells when a serial executor has run a burst of tasks.
 type countdown struct {
@@ -33,24 +29,12 @@ func (c *countdown) await(ticks int, start func()) int {
 	return ticks
 }
 
-// together runs work on so many goroutines, and waits for them.
-func together(goroutines int, work func(i int)) {
-	var wg sync.WaitGroup
-	for i := range goroutines {
-		wg.Go(func() { work(i) })
-	}
-	wg.Wait()
-}
-
 func serialBursts(m *meter, open func() executor, size int) {
 	e, c := open(), newCountdown()
 	defer e.stop()
 	task := c.tick
 	m.repeat(func() int { return c.await(size, func() { e.submit(size, task) }) })
 }
-
-// crowd is the number of goroutines that compete in the contended rows.
-func crowd() int { return 2 * cores() }
 
 func severalProducers(m *meter, open func() executor, size int) {
 	e, c, producers := open(), newCountdown(), crowd()
@@ -117,21 +101,6 @@ func computingUnderOneMutex(rounds int) func(*meter) {
 		mu.Lock()
 		burn(rounds)
 		mu.Unlock()
-	}
-}
-
-var burnt atomic.Bool
-
-// burn computes for a nanosecond or two a round, and touches no memory.
-func burn(rounds int) {
-	x := uint64(1)
-	for range rounds {
-		x ^= x << 13
-		x ^= x >> 7
-		x ^= x << 17
-	}
-	if x == 0 { // never, but the compiler can't tell
-		burnt.Store(true)
 	}
 }
 
@@ -204,18 +173,15 @@ func drainedTaskBytes(m *meter, open func() executor, size int) {
 	}
 }
 
-// slowestAsync times each submission, while a backlog of size tasks builds up.
-func slowestAsync(m *meter, open func() executor, size int) {
+// worstAsync times each submission, while a backlog of size tasks builds up.
+func worstAsync(m *meter, open func() executor, size int) {
 	for m.more() {
 		e, gate, c := open(), make(chan struct{}), newCountdown()
 		e.submit(1, func() { <-gate })
 		task := c.tick
 		m.time(func() int {
-			start, last := time.Now(), time.Duration(0)
 			for range size {
-				e.submit(1, task)
-				now := time.Since(start)
-				m.worst, last = max(m.worst, now-last, 1), now
+				m.timeCall(func() { e.submit(1, task) })
 			}
 			return size
 		})

@@ -1,8 +1,6 @@
 package main
 
 import (
-	"runtime"
-
 	"github.com/Arceliar/phony"
 	"github.com/alitto/pond/v2"
 	"github.com/panjf2000/ants/v2"
@@ -21,22 +19,6 @@ type executor interface {
 	submit(times int, task func())
 	stop()
 }
-
-// An entrant is a contender that still lacks a workload.
-type entrant[T any] struct {
-	name string
-	role role
-	open func() T
-}
-
-func doing[T any](workload func(m *meter, open func() T, size int), entrants ...entrant[T]) []contender {
-	return generate(len(entrants), func(i int) contender {
-		e := entrants[i]
-		return contender{e.name, e.role, func(m *meter, size int) { workload(m, e.open, size) }}
-	})
-}
-
-func cores() int { return runtime.GOMAXPROCS(0) }
 
 type queueExecutor struct{ queue *dispatch.Queue }
 

@@ -1,7 +1,5 @@
 package main
 
-import "slices"
-
 func init() {
 	var (
 		serialQueue = entrant[executor]{"nibs", ours, newSerialQueue}
@@ -39,52 +37,38 @@ func init() {
 		rwLocks    = []entrant[readWriteGuard]{{"nibs", ours, barrierGuard}, {"rwmutex", usual, rwMutexGuard}}
 		loopers    = []entrant[looper]{{"nibs", ours, applyLooper}, {"loop", usual, plainLooper}, {"shares", usual, sharesLooper}, {"conc", expert, concLooper}}
 
-		noWorse    = timesBest(1)
-		nearMutex  = timesPeer(1/1.3, "mutex")
-		likeAPool  = []target{timesPeer(1, "pond"), atMost(8, peakGoroutines)}
-		shortBurst = 1000
+		nearMutex = timesPeer(1/1.3, "mutex")
+		likeAPool = []target{timesPeer(1, "pond"), atMost(8, peakGoroutines)}
 	)
-	timed := func(name string, size int, contenders []contender, targets ...target) row {
-		return row{name: "dispatch-" + name, sizes: []int{size}, unit: wallTime, contenders: contenders, targets: targets}
-	}
-	alsoShort := func(r row) row {
-		r.sizes = slices.Insert(r.sizes, 0, shortBurst)
-		return r
-	}
-	weighed := func(name string, size int, contenders []contender, targets ...target) row {
-		r := timed(name, size, contenders, targets...)
-		r.unit, r.steady = heapBytes, true
-		return r
-	}
 
 	defaultRows = append(defaultRows,
-		alsoShort(timed("serial-async", 1e6, doing(serialBursts, serial...), timesBest(2), noAllocation)),
-		timed("serial-sync", 1e4, doing(uncontended, locks...), nearMutex),
-		alsoShort(timed("concurrent-async", 1e5, doing(concurrentBursts(nil), pools...), timesBest(2))),
-		timed("sleepers", 1e4, doing(concurrentBursts(sleeping), unlimitedPools...), timesPeer(1.0/3, "go")),
-		timed("compute", 1e4, doing(concurrentBursts(computing(1e4)), pools...), likeAPool...),
-		timed("shared-mutex", 1e5, doing(concurrentBursts(computingUnderOneMutex(500)), pools...), likeAPool...),
-		timed("apply-tiny", 1e5, doing(looping(tinyLoop), loopers...), timesPeer(8, "conc")),
-		timed("apply-uneven", 1e3, doing(looping(unevenLoop), loopers...), timesPeer(1.8, "loop")),
-		timed("once", 1e6, []contender{{"nibs", ours, dispatchOnce}, {"sync", usual, syncOnce}}, noWorse),
+		newRow("dispatch-serial-async", smallAndLarge, doing(serialBursts, serial...), timesBest(2), noAllocation),
+		newRow("dispatch-serial-sync", []int{1e4}, doing(uncontended, locks...), nearMutex),
+		newRow("dispatch-concurrent-async", smallAndMedium, doing(concurrentBursts(nil), pools...), timesBest(2)),
+		newRow("dispatch-sleepers", []int{1e4}, doing(concurrentBursts(sleeping), unlimitedPools...), timesPeer(1.0/3, "go")),
+		newRow("dispatch-compute", []int{1e4}, doing(concurrentBursts(computing(1e4)), pools...), likeAPool...),
+		newRow("dispatch-shared-mutex", medium, doing(concurrentBursts(computingUnderOneMutex(500)), pools...), likeAPool...),
+		newRow("dispatch-apply-tiny", medium, doing(looping(tinyLoop), loopers...), timesPeer(8, "conc")),
+		newRow("dispatch-apply-uneven", small, doing(looping(unevenLoop), loopers...), timesPeer(1.8, "loop")),
+		versus("dispatch-once", large, "sync", dispatchOnce, syncOnce),
 	)
 
 	widerRows = append(widerRows,
-		timed("several-producers", 1e5, doing(severalProducers, serial...), noWorse),
-		timed("contended-sync", 1e4, doing(contended, locks...), nearMutex),
-		timed("ping-pong", 1e4, doing(pingPong, serial...), noWorse),
-		timed("target-async", 1e6, doing(serialBursts, targeted...), noWorse),
-		timed("barrier", 1e3, doing(readMostly, rwLocks...), timesBest(1/1.3)),
-		timed("long-compute", 200, doing(concurrentBursts(computing(1e6)), pools...), likeAPool...),
-		timed("long-shared-mutex", 200, doing(concurrentBursts(computingUnderOneMutex(5e5)), pools...), likeAPool...),
-		timed("group", 1e4, doing(uncontended, groups...), noWorse),
-		timed("group-async", 1e4, []contender{{"nibs", ours, groupFanOut}, {"waitgroup", usual, waitGroupFanOut}}, noWorse),
-		timed("semaphore", 1e4, doing(uncontended, semaphores...), noWorse),
-		timed("contended-semaphore", 1e4, doing(contended, semaphores...), noWorse),
-		timed("many-queues", 1e5, doing(manyQueues, serialQueue, smallWorker, actor, serialPond), noWorse),
-		row{name: "dispatch-slowest-async", sizes: []int{1e7}, unit: worstTime, steady: true, contenders: doing(slowestAsync, unbounded...), targets: []target{noWorse}},
-		weighed("idle-queue-bytes", 1e5, doing(idleQueueBytes, unbounded...), under(256, heapBytes)),
-		weighed("waiting-task-bytes", 1e7, doing(waitingTaskBytes, unbounded...), noWorse),
-		weighed("drained-task-bytes", 1e7, doing(drainedTaskBytes, unbounded...), under(0.01, heapBytes)),
+		newRow("dispatch-several-producers", medium, doing(severalProducers, serial...), noWorse),
+		newRow("dispatch-contended-sync", []int{1e4}, doing(contended, locks...), nearMutex),
+		newRow("dispatch-ping-pong", []int{1e4}, doing(pingPong, serial...), noWorse),
+		newRow("dispatch-target-async", large, doing(serialBursts, targeted...), noWorse),
+		newRow("dispatch-barrier", small, doing(readMostly, rwLocks...), timesBest(1/1.3)),
+		newRow("dispatch-long-compute", []int{200}, doing(concurrentBursts(computing(1e6)), pools...), likeAPool...),
+		newRow("dispatch-long-shared-mutex", []int{200}, doing(concurrentBursts(computingUnderOneMutex(5e5)), pools...), likeAPool...),
+		newRow("dispatch-group", []int{1e4}, doing(uncontended, groups...), noWorse),
+		versus("dispatch-group-async", []int{1e4}, "waitgroup", groupFanOut, waitGroupFanOut),
+		newRow("dispatch-semaphore", []int{1e4}, doing(uncontended, semaphores...), noWorse),
+		newRow("dispatch-contended-semaphore", []int{1e4}, doing(contended, semaphores...), noWorse),
+		newRow("dispatch-many-queues", medium, doing(manyQueues, serialQueue, smallWorker, actor, serialPond), noWorse),
+		newRow("dispatch-worst-async", huge, doing(worstAsync, unbounded...), noWorse).in(worstTime).steadily(),
+		newRow("dispatch-idle-queue-bytes", medium, doing(idleQueueBytes, unbounded...), under(256, heapBytes)).in(heapBytes).steadily(),
+		newRow("dispatch-waiting-task-bytes", huge, doing(waitingTaskBytes, unbounded...), noWorse).in(heapBytes).steadily(),
+		newRow("dispatch-drained-task-bytes", huge, doing(drainedTaskBytes, unbounded...), under(0.01, heapBytes)).in(heapBytes).steadily(),
 	)
 }

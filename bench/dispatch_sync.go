@@ -86,23 +86,6 @@ func waitGroupGuard() guard {
 	}
 }
 
-// A counter is the state behind a guard.
-type counter struct {
-	_ linePad
-	n int
-	_ linePad
-}
-
-func (c *counter) increment() { c.n++ }
-
-// count checks that work increments c so many times.
-func (c *counter) count(increments int, work func()) int {
-	c.n = 0
-	work()
-	expect("increments", c.n, increments)
-	return increments
-}
-
 func uncontended(m *meter, open func() guard, size int) {
 	run, c := open(), new(counter)
 	task := c.increment
@@ -158,8 +141,6 @@ func readMostly(m *meter, open func() readWriteGuard, size int) {
 		return writes * (readsPerWrite + 1)
 	})
 }
-
-func doNothing() {}
 
 func dispatchOnce(m *meter, size int) {
 	var once dispatch.Once

@@ -14,24 +14,19 @@ import (
 )
 
 func init() {
-	add := func(name string, plant planting, question heapQuestion, targets ...target) {
-		r := versus("inspect-"+name, []int{1_000_000}, "dump", asking(plant, question), asking(plant, dumpOnly))
-		r.targets, r.steady = targets, true
-		widerRows = append(widerRows, r)
+	versusDump := func(name string, plant planting, question heapQuestion) row {
+		return versus(name, large, "dump", asking(plant, question), asking(plant, dumpOnly)).wanting(timesBest(1.0 / 5)).steadily()
 	}
-	fiveDumps := timesBest(1.0 / 5)
-	add("path-tree", plantTree(2), answered(inspect.PathTo[heapNode]), fiveDumps)
-	add("path-list", plantTree(1), answered(inspect.PathTo[heapNode]), fiveDumps)
-	add("referrers", plantStar, answered(inspect.ReferrersOf[heapNode]), fiveDumps)
-	add("retained", plantTree(2), answered(inspect.RetainedBy[heapNode]), fiveDumps)
-	add("leaks-none", plantTree(2), leaksFound(0), fiveDumps)
-	add("leaks-pinned", plantPinnedKeys, leaksFound(1), fiveDumps)
-	add("leaks-cycles", plantRetainCycles, leaksFound(1), fiveDumps)
-
-	widerRows = append(widerRows, row{
-		name: "inspect-collections", sizes: []int{100, 100_000}, unit: wallTime,
-		contenders: []contender{{"nibs", ours, listCollections}},
-	})
+	widerRows = append(widerRows,
+		versusDump("inspect-path-tree", plantTree(2), answered(inspect.PathTo[heapNode])),
+		versusDump("inspect-path-list", plantTree(1), answered(inspect.PathTo[heapNode])),
+		versusDump("inspect-referrers", plantStar, answered(inspect.ReferrersOf[heapNode])),
+		versusDump("inspect-retained", plantTree(2), answered(inspect.RetainedBy[heapNode])),
+		versusDump("inspect-leaks-none", plantTree(2), leaksFound(0)),
+		versusDump("inspect-leaks-pinned", plantPinnedKeys, leaksFound(1)),
+		versusDump("inspect-leaks-cycles", plantRetainCycles, leaksFound(1)),
+		newRow("inspect-collections", []int{100, 1e5}, []contender{{"nibs", ours, listCollections}}),
+	)
 }
 
 type heapNode struct {
@@ -47,7 +42,7 @@ type (
 
 var heapRoot any
 
-func asking(plant planting, question heapQuestion) func(*meter, int) {
+func asking(plant planting, question heapQuestion) workload {
 	return func(m *meter, size int) {
 		var target *heapNode
 		heapRoot, target = plant(size)

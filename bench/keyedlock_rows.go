@@ -14,7 +14,7 @@ func init() {
 		l := new(keyedlock.Locks[int])
 		return func(key int, task func()) { l.Lock(key); task(); l.Unlock(key) }
 	}
-	cancellable := func() do {
+	withContext := func() do {
 		l := new(keyedlock.Locks[int])
 		return func(key int, task func()) { _ = l.DoContext(context.Background(), key, task) }
 	}
@@ -25,26 +25,22 @@ func init() {
 	handRolled := func() do { return new(countedMutexes).do }
 
 	add := func(name string, keys int, callers func() int, nibs func() do) {
-		locking := func(open func() do) func(*meter, int) {
+		locking := func(open func() do) workload {
 			return func(m *meter, keys int) { lockEach(m, open(), keys, callers()) }
 		}
-		widerRows = append(widerRows, row{
-			name: "keyedlock-" + name, sizes: []int{keys}, unit: wallTime, targets: []target{timesBest(1)},
-			contenders: []contender{{"nibs", ours, locking(nibs)}, {"counted", expert, locking(handRolled)}},
-		})
+		widerRows = append(widerRows, versus(name, []int{keys}, "counted", locking(nibs), locking(handRolled)))
 	}
-	alone := func() int { return 1 }
-	add("do", 1000, alone, scoped)
-	add("lock", 1000, alone, paired)
-	add("context", 1000, alone, cancellable)
-	add("try", 1e5, alone, tried)
-	add("spread", 1000, cores, scoped)
-	add("contended", 1, crowd, scoped)
-	add("few-keys", 7, crowd, scoped)
+	add("keyedlock-do", 1000, alone, scoped)
+	add("keyedlock-lock", 1000, alone, paired)
+	add("keyedlock-context", 1000, alone, withContext)
+	add("keyedlock-try", 1e5, alone, tried)
+	add("keyedlock-spread", 1000, cores, scoped)
+	add("keyedlock-contended", 1, crowd, scoped)
+	add("keyedlock-few-keys", 7, crowd, scoped)
 }
 
 func lockEach(m *meter, do func(key int, task func()), keys, callers int) {
-	const rounds = 20000
+	rounds := m.fixed(20000)
 	m.repeat(func() int {
 		together(callers, func(caller int) {
 			for i := range rounds {

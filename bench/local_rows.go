@@ -14,12 +14,8 @@ func init() {
 		{"pool", expert, besideLiveHeap(pooledBatch)},
 	}
 	targets := []target{timesPeer(2, "new"), timesPeer(1, "pool")}
-	defaultRows = append(defaultRows, row{
-		name: "local-drain", sizes: []int{1000}, unit: cpuTime, contenders: contenders, targets: targets,
-	})
-	widerRows = append(widerRows, row{
-		name: "local-drain-extremes", sizes: []int{1, 10, 100_000}, unit: cpuTime, contenders: contenders, targets: targets,
-	})
+	defaultRows = append(defaultRows, newRow("local-drain", small, contenders, targets...).in(cpuTime))
+	widerRows = append(widerRows, newRow("local-drain-extremes", []int{1, 10, 1e5}, contenders, targets...).in(cpuTime))
 }
 
 type shortLived struct {
@@ -31,11 +27,11 @@ type shortLived struct {
 // A localBatch makes a number of objects, reads each, and is then done with them all.
 type localBatch func(owner *shortLived) (sum int)
 
-func besideLiveHeap(prepare func(size int) localBatch) func(*meter, int) {
+func besideLiveHeap(prepare func(size int) localBatch) workload {
 	// With new, a step allocates several times the live heap, and so spans
 	// several GC cycles. The last may be unfinished, which favours new.
-	const liveObjects, objectsPerStep = 1_000_000, 8_000_000
 	return func(m *meter, size int) {
+		liveObjects, objectsPerStep := m.fixed(1e6), m.fixed(8e6)
 		live := make([]*shortLived, liveObjects)
 		for i := range live {
 			live[i] = &shortLived{owner: live[i/2], id: i}

@@ -48,7 +48,8 @@ func rowsCommand(ctx context.Context, args []string, stdout, stderr io.Writer) e
 	flags.Func("impl", "run the contenders whose name matches this `regexp`", compileInto(&choice.contenders))
 	flags.BoolVar(&choice.wider, "wider", false, "run the wider rows as well as the default ones")
 	flags.IntVar(&choice.size, "size", 0, "run at this size instead of each row's own")
-	flags.IntVar(&options.count, "count", 0, "measurements behind each median (default 3, or 1 for a steady row)")
+	flags.IntVar(&options.count, "count", 3, "rounds behind each median")
+	flags.IntVar(&options.steadyCount, "steady-count", 1, "the same for steady rows, which are exact or take seconds")
 	flags.DurationVar(&options.budget, "time", 200*time.Millisecond, "least time per measurement")
 	flags.StringVar(&options.cpuProfile, "cpuprofile", "", "write a CPU profile of one contender on one row to this `file`")
 	benchstatPath := flags.String("benchstat", "", "write every measurement to this `file`, as benchstat reads it")
@@ -63,8 +64,8 @@ func rowsCommand(ctx context.Context, args []string, stdout, stderr io.Writer) e
 	switch {
 	case flags.NArg() > 0:
 		return fmt.Errorf("unexpected argument %q: select rows with -run, or put study first", flags.Arg(0))
-	case choice.size < 0 || options.count < 0:
-		return errors.New("-size and -count must be positive")
+	case choice.size < 0 || options.count < 1 || options.steadyCount < 1:
+		return errors.New("-size, -count and -steady-count must be positive")
 	case len(trials) == 0:
 		return errors.New("nothing matches -run and -impl: see -list -wider")
 	case *list:

@@ -33,6 +33,8 @@ type meter struct {
 	// a workload calls it until it is false, as with [testing.B.Loop].
 	more         func() bool
 	beforeTiming func()
+	// A rehearsal only shows that a workload runs, so it may cut down what doesn't depend on the size.
+	rehearsal bool
 
 	ops    int
 	totals figures
@@ -81,6 +83,21 @@ func (m *meter) repeat(step func() (ops int)) {
 		}
 		return ops
 	})
+}
+
+// timeCall keeps the time of the slowest call that it is given.
+func (m *meter) timeCall(call func()) {
+	start := time.Now()
+	call()
+	m.worst = max(m.worst, time.Since(start), 1) // a coarse clock may not tick
+}
+
+// fixed returns n, an amount of work that is the same at every size, or a little of it in a rehearsal.
+func (m *meter) fixed(n int) int {
+	if m.rehearsal {
+		return max(n/1000, 1)
+	}
+	return n
 }
 
 // weigh measures the memory that build's result holds, per item.

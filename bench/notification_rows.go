@@ -13,17 +13,13 @@ import (
 )
 
 func init() {
-	add := func(name string, sizes []int, nibs, handRolled func(*meter, int)) {
-		widerRows = append(widerRows, row{
-			name: "notification-" + name, sizes: sizes, unit: wallTime, targets: []target{timesBest(1)},
-			contenders: []contender{{"nibs", ours, nibs}, {"handrolled", expert, handRolled}},
-		})
-	}
-	add("post", []int{1, 100}, centerPost, weakSlicePost)
-	add("post-named", []int{1, 100}, centerPost, namedListsPost)
-	add("post-from", []int{1000}, centerPostFrom, addressMapPostFrom)
-	add("add-remove", []int{10000}, centerAddRemove, cleanupMapAddRemove)
-	add("remove-observer", []int{10, 10000}, centerRejoin, namedListsRejoin)
+	widerRows = append(widerRows,
+		versus("notification-post", []int{1, 100}, "handrolled", centerPost, weakSlicePost),
+		versus("notification-post-named", []int{1, 100}, "handrolled", centerPost, namedListsPost),
+		versus("notification-post-from", small, "handrolled", centerPostFrom, addressMapPostFrom),
+		versus("notification-add-remove", []int{10000}, "handrolled", centerAddRemove, cleanupMapAddRemove),
+		versus("notification-remove-observer", []int{10, 10000}, "handrolled", centerRejoin, namedListsRejoin),
+	)
 }
 
 type subscriber struct {

@@ -34,10 +34,9 @@ var heapAllocator = pointerfunctions.Allocator{
 // personalityHit looks up keys that are equal to those stored, but not the same.
 func personalityHit[K any, D comparable](name string, keys pointerfunctions.Functions[K], newKey func(int) K, derive func(K) D) row {
 	timeHits := func(m *meter, size int, hits func([]K) int) {
-		f := fixture[K, int]{keys: randomOrder(generate(size, newKey))}
-		f.values = make([]int, len(f.keys))
+		keys := randomOrder(generate(size, newKey))
 		settle()
-		f.cycle(m, func(keys []K, _ []int) { expect("hits", hits(keys), len(keys)) })
+		inStretches(m, len(keys), func(start, end int) { expect("hits", hits(keys[start:end]), end-start) })
 	}
 	withTable := func(m *meter, size int) {
 		t := nibsTable[K, int]{maptable.New(keys, pointerfunctions.Value[int]())}
@@ -58,21 +57,17 @@ func personalityHit[K any, D comparable](name string, keys pointerfunctions.Func
 			return hits
 		})
 	}
-	return row{
-		name: "personality-" + name + "-hit", sizes: []int{1e3, 1e5}, unit: wallTime,
-		contenders: []contender{{"nibs", ours, withTable}, {"xsync", expert, byHand}},
-		targets:    []target{timesExpert(1)},
-	}
+	return versus(name, smallAndMedium, "xsync", withTable, byHand)
 }
 
 func init() {
 	newCString := func(i int) *byte { return &append(newBytes(i), 0)[0] }
 	widerRows = append(widerRows,
-		personalityHit("methods", pointerfunctions.ByMethods(pointerfunctions.Strong[*namedKey]()),
+		personalityHit("personality-methods-hit", pointerfunctions.ByMethods(pointerfunctions.Strong[*namedKey]()),
 			func(i int) *namedKey { return &namedKey{newString(i)} }, func(k *namedKey) string { return k.name }),
-		personalityHit("content", pointerfunctions.ByContent(pointerfunctions.Strong[*point]()),
+		personalityHit("personality-content-hit", pointerfunctions.ByContent(pointerfunctions.Strong[*point]()),
 			func(i int) *point { return new(newPoint(i)) }, func(p *point) point { return *p }),
-		personalityHit("cstring", pointerfunctions.CString[byte](), newCString, cStringView),
-		personalityHit("owned-cstring", pointerfunctions.CStringIn[byte](heapAllocator), newCString, cStringView),
+		personalityHit("personality-cstring-hit", pointerfunctions.CString[byte](), newCString, cStringView),
+		personalityHit("personality-owned-cstring-hit", pointerfunctions.CStringIn[byte](heapAllocator), newCString, cStringView),
 	)
 }

@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// writeReport prints a Markdown table with one line for each target.
+// writeReport prints a Markdown table with one line for each row and size.
 func writeReport(w io.Writer, outcomes []outcome) {
 	if len(outcomes) == 0 {
 		return
@@ -27,16 +27,14 @@ func writeReport(w io.Writer, outcomes []outcome) {
 				peers = append(peers, markdownText(c.name)+" "+figure)
 			}
 		}
-		left := []string{markdownText(o.name), fmt.Sprint(o.size), o.unit.Quantity(), own, strings.Join(peers, ", ")}
-		for _, right := range verdictCells(o) {
-			line(append(left, right...)...)
-			clear(left)
-		}
+		ratios, targets, words := verdictCells(o)
+		line(markdownText(o.name), fmt.Sprint(o.size), o.unit.Quantity(), own, strings.Join(peers, ", "), ratios, targets, words)
 	}
 }
 
-// verdictCells returns the ratio, target and verdict cells of at least one line.
-func verdictCells(o outcome) (lines [][]string) {
+// verdictCells lists the targets in the same order in each cell.
+func verdictCells(o outcome) (ratios, targets, words string) {
+	var got, want, said []string
 	for _, v := range o.verdicts() {
 		word := "**miss**"
 		if v.met {
@@ -45,12 +43,9 @@ func verdictCells(o outcome) (lines [][]string) {
 		if v.noisy {
 			word += ", within noise"
 		}
-		lines = append(lines, []string{v.got, markdownText(v.want), word})
+		got, want, said = append(got, v.got), append(want, markdownText(v.want)), append(said, word)
 	}
-	if lines == nil {
-		return [][]string{{"", "", ""}}
-	}
-	return lines
+	return strings.Join(got, "; "), strings.Join(want, "; "), strings.Join(said, "; ")
 }
 
 func platform() string {

@@ -56,8 +56,7 @@ func TestReportJudgesOnlyWhatRan(t *testing.T) {
 		outcomeOf(map[role][]float64{expert: {20}}, targets...),
 	})
 	assert.Contains(t, report.String(), `
-| work | 10 | time/op | 5.00 ns | usual 500 ns, expert 8.00 ns | 100.00× | 15× usual | met |
-|  |  |  |  |  | 1.60× | 2× expert | **miss** |
+| work | 10 | time/op | 5.00 ns | usual 500 ns, expert 8.00 ns | 100.00×; 1.60× | 15× usual; 2× expert | met; **miss** |
 | work | 10 | time/op | 5.00 ns | expert 20.0 ns | 4.00× | 2× expert | met |
 | work | 10 | time/op |  | expert 20.0 ns |  |  |  |
 `)
@@ -65,7 +64,9 @@ func TestReportJudgesOnlyWhatRan(t *testing.T) {
 
 func TestNarrowMissStaysAMiss(t *testing.T) {
 	o := outcomeOf(map[role][]float64{ours: {990, 1000, 1010}, expert: {998, 998, 998}}, timesBest(1))
-	assert.Equal(t, [][]string{{"0.998×", "1× best", "**miss**, within noise"}}, verdictCells(o))
+	ratio, _, word := verdictCells(o)
+	assert.Equal(t, "0.998×", ratio)
+	assert.Equal(t, "**miss**, within noise", word)
 }
 
 func TestSortWorstFirst(t *testing.T) {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -20,16 +19,19 @@ import (
 )
 
 type runOptions struct {
-	count      int // zero leaves it to the row
-	budget     time.Duration
-	cpuProfile string
+	count, steadyCount int
+	budget             time.Duration
+	cpuProfile         string
 }
 
 func (o runOptions) repeats(r row) int {
-	if r.steady || o.cpuProfile != "" {
-		return cmp.Or(o.count, 1)
+	switch {
+	case o.cpuProfile != "":
+		return 1
+	case r.steady:
+		return o.steadyCount
 	}
-	return cmp.Or(o.count, 3)
+	return o.count
 }
 
 // runTrials lets a trial's contenders take turns, so that a change in the

@@ -17,7 +17,7 @@ func combining(own func(a, b *hashtable.Table[int]), peer func(a, b *xsyncSet), 
 	}
 }
 
-func combine[S any](fill func([]int) S, operation func(a, b S), count func(S) int, halves int) func(*meter, int) {
+func combine[S any](fill func([]int) S, operation func(a, b S), count func(S) int, halves int) workload {
 	return func(m *meter, size int) {
 		half := max(size/2, 1)
 		members := generate(3*half, newInt)

@@ -17,43 +17,33 @@ import (
 // An internAll puts in kept the address of each value's canonical copy.
 type internAll[T any] func(values []T, kept []unsafe.Pointer)
 
-type interner[T any] struct {
-	name string
-	role role
-	make func() internAll[T]
-}
-
-func interning[T any](workload func(*meter, interner[T], func(int) T, int), interners []interner[T], value func(int) T) (contenders []contender) {
-	for _, i := range interners {
-		contenders = append(contenders, contender{i.name, i.role, func(m *meter, size int) { workload(m, i, value, size) }})
+func internHit[T any](value func(int) T) func(*meter, func() internAll[T], int) {
+	return func(m *meter, open func() internAll[T], size int) {
+		intern, values, kept := open(), generate(size, value), make([]unsafe.Pointer, size)
+		intern(values, kept)
+		f := fixture[T, unsafe.Pointer]{keys: randomOrder(values), values: randomOrder(kept)}
+		found := make([]unsafe.Pointer, stepOps)
+		settle()
+		f.cycle(m, func(values []T, want []unsafe.Pointer) {
+			intern(values, found)
+			must(found[0] == want[0])
+		})
+		runtime.KeepAlive(kept)
 	}
-	return contenders
-}
-
-func internHit[T any](m *meter, i interner[T], value func(int) T, size int) {
-	intern, values, kept := i.make(), generate(size, value), make([]unsafe.Pointer, size)
-	intern(values, kept)
-	f := fixture[T, unsafe.Pointer]{keys: randomOrder(values), values: randomOrder(kept)}
-	found := make([]unsafe.Pointer, stepOps)
-	settle()
-	f.cycle(m, func(values []T, want []unsafe.Pointer) {
-		if intern(values, found); found[0] != want[0] {
-			panic("bench: a value has two canonical copies")
-		}
-	})
-	runtime.KeepAlive(kept)
 }
 
 // internStore never repeats a value, because package unique has only one table.
-func internStore[T any](m *meter, i interner[T], value func(int) T, size int) {
-	for first := 0; m.more(); first += size {
-		values := generate(size, func(i int) T { return value(first + i) })
-		intern, kept := i.make(), make([]unsafe.Pointer, size)
-		settle()
-		m.time(func() int {
-			intern(values, kept)
-			return size
-		})
+func internStore[T any](value func(int) T) func(*meter, func() internAll[T], int) {
+	return func(m *meter, open func() internAll[T], size int) {
+		for first := 0; m.more(); first += size {
+			values := generate(size, func(i int) T { return value(first + i) })
+			intern, kept := open(), make([]unsafe.Pointer, size)
+			settle()
+			m.time(func() int {
+				intern(values, kept)
+				return size
+			})
+		}
 	}
 }
 
@@ -64,7 +54,7 @@ func addressIn[T comparable](h unique.Handle[T]) unsafe.Pointer {
 func bytesOf(s string) unsafe.Pointer { return unsafe.Pointer(unsafe.StringData(s)) }
 
 // Of these, only unique lets go of strings that are no longer used.
-var byteInterners = []interner[[]byte]{
+var byteInterners = []entrant[internAll[[]byte]]{
 	{"nibs", ours, func() internAll[[]byte] {
 		set := hashtable.Strong[string]()
 		return func(values [][]byte, kept []unsafe.Pointer) {
@@ -84,7 +74,7 @@ var byteInterners = []interner[[]byte]{
 		m := xsync.NewMap[string, string]()
 		return func(values [][]byte, kept []unsafe.Pointer) {
 			for i, b := range values {
-				s, ok := m.Load(unsafe.String(unsafe.SliceData(b), len(b)))
+				s, ok := m.Load(asString(b))
 				if !ok {
 					s = string(b)
 					s, _ = m.LoadOrStore(s, s)
@@ -95,7 +85,7 @@ var byteInterners = []interner[[]byte]{
 	}},
 }
 
-var weakInterners = []interner[point]{
+var weakInterners = []entrant[internAll[point]]{
 	{"nibs", ours, func() internAll[point] {
 		set := hashtable.New(pointerfunctions.Weak[point]().WithEquality(
 			func(seed maphash.Seed, p *point) uint64 { return maphash.Comparable(seed, *p) },
@@ -154,14 +144,7 @@ func newSyncMapInterner() internAll[point] {
 
 func newXsyncInterner() internAll[point] {
 	m := xsync.NewMap[point, weak.Pointer[point]]()
-	forget := func(value point) {
-		m.Compute(value, func(ref weak.Pointer[point], loaded bool) (weak.Pointer[point], xsync.ComputeOp) {
-			if loaded && ref.Value() == nil {
-				return ref, xsync.DeleteOp
-			}
-			return ref, xsync.CancelOp
-		})
-	}
+	forget := func(value point) { m.Compute(value, deleteIfDead[point]) }
 	store := func(value point) (p *point) {
 		m.Compute(value, func(ref weak.Pointer[point], _ bool) (weak.Pointer[point], xsync.ComputeOp) {
 			if p = ref.Value(); p != nil {

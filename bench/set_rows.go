@@ -14,40 +14,30 @@ var (
 )
 
 func init() {
-	noWorse := timesBest(1)
-	timed := func(name string, contenders []contender, targets ...target) row {
-		return row{name: name, sizes: []int{1e3, 1e6}, unit: wallTime, contenders: contenders, targets: targets}
-	}
-	bulk := func(name string, contenders []contender) row {
-		return row{name: name, sizes: []int{1e4}, unit: wallTime, contenders: contenders, targets: []target{noWorse}}
-	}
+	bulk := []int{1e4}
 	defaultRows = append(defaultRows,
-		timed("intern-bytes-hit", interning(internHit, byteInterners, newBytes), noWorse, noAllocation),
-		timed("intern-weak-hit", interning(internHit, weakInterners, newPoint), noWorse),
-		timed("intern-weak-store", interning(internStore, weakInterners, newPoint), timesBest(2)),
+		newRow("intern-bytes-hit", smallAndLarge, doing(internHit(newBytes), byteInterners...), noWorse, noAllocation),
+		newRow("intern-weak-hit", smallAndLarge, doing(internHit(newPoint), weakInterners...), noWorse),
+		newRow("intern-weak-store", smallAndLarge, doing(internStore(newPoint), weakInterners...), timesBest(2)),
 	)
 	widerRows = append(widerRows,
-		timed("intern-bytes-store", interning(internStore, byteInterners, newBytes), noWorse),
-		timed("set-int-contains", intSets.doing(hit), noWorse),
-		timed("set-int-insert", intSets.doing(insert), noWorse),
-		timed("set-string-contains", stringSets.doing(hit), noWorse),
-		timed("set-string-insert", stringSets.doing(insert), noWorse),
-		timed("set-weak-contains", weakSets.doing(hit), timesExpert(2), noAllocation),
-		timed("set-weak-insert", weakSets.doing(insert), timesBest(2)),
-		row{name: "set-weak-bytes", sizes: []int{1e6}, unit: heapBytes, contenders: weakSets.doing(entryBytes), targets: []target{noWorse}, steady: true},
-		bulk("set-union", combining((*hashtable.Table[int]).Union, xsyncUnion, 3)),
-		bulk("set-intersect", combining((*hashtable.Table[int]).Intersect, xsyncIntersect, 1)),
-		bulk("set-subtract", combining((*hashtable.Table[int]).Subtract, xsyncSubtract, 1)),
-		bulk("json-set-marshal", setMarshalers),
-		bulk("json-set-unmarshal", setUnmarshalers),
-		bulk("json-table-marshal", tableMarshalers),
-		bulk("json-table-unmarshal", tableUnmarshalers),
+		newRow("intern-bytes-store", smallAndLarge, doing(internStore(newBytes), byteInterners...), noWorse),
+		newRow("set-int-contains", smallAndLarge, intSets.doing(hit), noWorse),
+		newRow("set-int-insert", smallAndLarge, intSets.doing(insert), noWorse),
+		newRow("set-string-contains", smallAndLarge, stringSets.doing(hit), noWorse),
+		newRow("set-string-insert", smallAndLarge, stringSets.doing(insert), noWorse),
+		newRow("set-weak-contains", smallAndLarge, weakSets.doing(hit), timesExpert(2), noAllocation).atScaleOnly("expert"),
+		newRow("set-weak-insert", smallAndLarge, weakSets.doing(insert), timesBest(2)).atScaleOnly("mutex", "expert"),
+		newRow("set-weak-bytes", large, weakSets.doing(entryBytes), noWorse).in(heapBytes).steadily(),
+		newRow("set-union", bulk, combining((*hashtable.Table[int]).Union, xsyncUnion, 3), noWorse),
+		newRow("set-intersect", bulk, combining((*hashtable.Table[int]).Intersect, xsyncIntersect, 1), noWorse),
+		newRow("set-subtract", bulk, combining((*hashtable.Table[int]).Subtract, xsyncSubtract, 1), noWorse),
+		newRow("json-set-marshal", bulk, setMarshalers, noWorse),
+		newRow("json-set-unmarshal", bulk, setUnmarshalers, noWorse),
+		newRow("json-table-marshal", bulk, tableMarshalers, noWorse),
+		newRow("json-table-unmarshal", bulk, tableUnmarshalers, noWorse),
 	)
 }
-
-type absent = struct{}
-
-func newAbsent(int) absent { return absent{} }
 
 // asSets puts a hashtable in the place of a family's maptable.
 func asSets[T any](f family[T, absent], construct func(...hashtable.Option) *hashtable.Table[T]) family[T, absent] {

@@ -11,17 +11,15 @@ import (
 func init() {
 	adders := []entrant[summing]{{"nibs", ours, sourceSumming}, {"channel", usual, channelSumming}}
 	timers := []entrant[timerStarter]{{"nibs", ours, sourceTimers}, {"afterfunc", usual, runtimeTimers}}
-	alone := func() int { return 1 }
-	nearAfterFunc := []target{timesBest(1 / 1.5)}
-	many := []int{1e5}
+	nearAfterFunc := timesBest(1 / 1.5)
 
 	widerRows = append(widerRows,
-		row{name: "source-merge", sizes: many, unit: wallTime, contenders: doing(merging(alone), adders...), targets: []target{timesBest(2)}},
-		row{name: "source-merge-contended", sizes: many, unit: wallTime, contenders: doing(merging(crowd), adders...), targets: []target{timesBest(2)}},
-		row{name: "source-timers-fire", sizes: many, unit: wallTime, contenders: doing(firingTimers, timers...), targets: nearAfterFunc},
-		row{name: "source-timers-cancel", sizes: many, unit: wallTime, contenders: doing(cancellingTimers, timers...), targets: nearAfterFunc},
-		row{name: "source-timers-reset", sizes: many, unit: wallTime, contenders: doing(resettingTimers, timers...), targets: nearAfterFunc},
-		row{name: "source-timer-bytes", sizes: many, unit: heapBytes, steady: true, contenders: doing(waitingTimerBytes, timers...), targets: nearAfterFunc},
+		newRow("source-merge", medium, doing(merging(alone), adders...), timesBest(2)),
+		newRow("source-merge-contended", medium, doing(merging(crowd), adders...), timesBest(2)),
+		newRow("source-timers-fire", medium, doing(firingTimers, timers...), nearAfterFunc),
+		newRow("source-timers-cancel", medium, doing(cancellingTimers, timers...), nearAfterFunc),
+		newRow("source-timers-reset", medium, doing(resettingTimers, timers...), nearAfterFunc),
+		newRow("source-timer-bytes", medium, doing(waitingTimerBytes, timers...), nearAfterFunc).in(heapBytes).steadily(),
 	)
 }
 
@@ -109,11 +107,6 @@ func runtimeTimers() timerStarter {
 	}
 }
 
-// scattered returns the i-th of a series of durations below span, in no order.
-func scattered(i int, span time.Duration) time.Duration {
-	return time.Duration(uint64(i) * 0x9e3779b97f4a7c15 >> 1 % uint64(span))
-}
-
 func firingTimers(m *meter, open func() timerStarter, size int) {
 	var left sync.WaitGroup // the runtime's timers fire side by side
 	start := open()(left.Done)
@@ -126,8 +119,6 @@ func firingTimers(m *meter, open func() timerStarter, size int) {
 		return size
 	})
 }
-
-func distantDelay(i int) time.Duration { return time.Hour + scattered(i, time.Hour) }
 
 func startDistant(timers []oneShot, start func(time.Duration) oneShot) {
 	for i := range timers {

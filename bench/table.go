@@ -1,13 +1,5 @@
 package main
 
-import (
-	"math/rand/v2"
-	"slices"
-	"strconv"
-
-	"github.com/nibs/nibs/collector"
-)
-
 // A table is a contender as the table workloads see it.
 //
 // Its methods take whole slices because a call through an interface, a closure
@@ -50,19 +42,13 @@ type subject[K, V any] struct {
 }
 
 // doing makes a contender of each member of the family.
-func (f family[K, V]) doing(workload func(*meter, subject[K, V], int)) []contender {
+func (f family[K, V]) doing(work func(*meter, subject[K, V], int)) []contender {
 	var contenders []contender
 	for _, member := range f.impls {
-		run := func(m *meter, size int) { workload(m, subject[K, V]{f, member}, size) }
+		run := func(m *meter, size int) { work(m, subject[K, V]{f, member}, size) }
 		contenders = append(contenders, contender{member.name, member.role, run})
 	}
 	return contenders
-}
-
-// only leaves out the other members, for rows that take them minutes.
-func (f family[K, V]) only(names ...string) family[K, V] {
-	f.impls = slices.DeleteFunc(slices.Clone(f.impls), func(i impl[K, V]) bool { return !slices.Contains(names, i.name) })
-	return f
 }
 
 // entries returns n new keys and values in the order of their allocation.
@@ -88,53 +74,3 @@ func (s subject[K, V]) tableOf(keys []K, values []V) table[K, V] {
 	t.storeEach(keys, values)
 	return t
 }
-
-func generate[T any](n int, element func(i int) T) []T {
-	elements := make([]T, n)
-	for i := range elements {
-		elements[i] = element(i)
-	}
-	return elements
-}
-
-// shuffle gives every slice of one length the same order, so that all
-// contenders get the same input and keys stay beside their values.
-func shuffle[T any](s []T) {
-	rand.New(rand.NewPCG(1, 2)).Shuffle(len(s), func(i, j int) { s[i], s[j] = s[j], s[i] })
-}
-
-// An object takes 32 bytes on a 64-bit machine and, like most objects, has a pointer in it.
-type object struct {
-	_  *object
-	id int
-	_  [2]int
-}
-
-// A node is an object with the header that an ephemeron table needs.
-type node struct {
-	collector.Object
-	id int
-	_  [2]int
-}
-
-type point struct{ x, y, z int64 }
-
-// A tagged can't be hashed as its own bytes.
-type tagged struct {
-	name string
-	tag  uint8
-}
-
-type bigValue [32]int64
-
-func newObject(i int) *object { return &object{id: i} }
-func newNode(i int) *node     { return &node{id: i} }
-func newInt(i int) int        { return i }
-func newString(i int) string  { return "identifier" + strconv.Itoa(i) }
-func newBytes(i int) []byte   { return []byte(newString(i)) }
-func newPath(i int) string {
-	return "/srv/assets/" + strconv.Itoa(i%97) + "/images/thumbnails/" + newString(i) + ".png"
-}
-func newTagged(i int) tagged     { return tagged{newString(i / 4), uint8(i % 4)} }
-func newPoint(i int) point       { return point{int64(i % 100), int64(i / 100), 1} }
-func newBigValue(i int) bigValue { return bigValue{int64(i)} }

@@ -2,7 +2,9 @@ package main
 
 import (
 	"bytes"
+	"fmt"
 	"hash/maphash"
+	"slices"
 
 	"github.com/nibs/nibs/foundation/maptable"
 	"github.com/nibs/nibs/foundation/pointerfunctions"
@@ -25,6 +27,16 @@ var (
 		nibs(maptable.StrongToWeak[int, object]),
 		{"syncmap", usual, newSyncMapWeakValues},
 		{"xsync", expert, newXsyncWeakValues},
+	}}
+	weakKeysAndValues = family[*object, *object]{newObject, newObject, []impl[*object, *object]{
+		nibs(maptable.WeakToWeak[object, object]),
+		{"expert", expert, newExpertWeakToWeak},
+	}}
+	weakInterfaces = family[fmt.Stringer, int]{newDelegate, newInt, []impl[fmt.Stringer, int]{
+		nibs(func(options ...maptable.Option) *maptable.Table[fmt.Stringer, int] {
+			return maptable.New(pointerfunctions.WeakInterface[fmt.Stringer](), pointerfunctions.Strong[int](), options...)
+		}),
+		{"expert", expert, newExpertWeakInterfaces},
 	}}
 	ephemerons = family[*node, int]{newNode, newInt, []impl[*node, int]{
 		nibs(maptable.Ephemeron[node, int]),
@@ -57,74 +69,71 @@ func strong[K comparable, V any](key func(int) K, value func(int) V) family[K, V
 }
 
 func init() {
-	var (
-		small, large, both = []int{1e3}, []int{1e6}, []int{1e3, 1e6}
-		many, huge         = []int{1e5}, []int{1e7}
-		noWorse            = timesBest(1)
-	)
-	timed := func(name string, contenders []contender, targets ...target) row {
-		return row{name: name, sizes: both, unit: wallTime, contenders: contenders, targets: targets}
-	}
-	steady := func(name string, sizes []int, u unit, contenders []contender, targets ...target) row {
-		return row{name: name, sizes: sizes, unit: u, contenders: contenders, targets: targets, steady: true}
-	}
-
 	defaultRows = append(defaultRows,
-		timed("weak-key-hit", weakKeys.doing(hit), timesUsual(15), timesExpert(2), noAllocation),
-		timed("weak-key-insert", weakKeys.doing(insert), timesBest(2)),
-		row{name: "weak-key-churn", sizes: small, unit: cpuTime, contenders: weakKeys.doing(churn), targets: []target{timesBest(2)}},
-		steady("weak-key-bytes", large, heapBytes, weakKeys.doing(entryBytes), timesBest(1/0.6)),
-		steady("weak-key-gc-cycle", large, cpuTime, weakKeys.doing(gcCycle), noWorse),
-		timed("ephemeron-hit", ephemerons.doing(hit), timesBest(2)),
-		timed("weak-value-store", weakValues.doing(insert), timesBest(2)),
-		timed("weak-value-hit", weakValues.doing(hit), noWorse),
-		timed("strong-int-hit", intKeys.doing(hit), noWorse),
-		timed("strong-string-hit", stringKeys.doing(hit), noWorse),
+		newRow("weak-key-hit", smallAndLarge, weakKeys.doing(hit), timesUsual(15), timesExpert(2), noAllocation),
+		newRow("weak-key-insert", smallAndLarge, weakKeys.doing(insert), timesBest(2)),
+		newRow("weak-key-churn", small, weakKeys.doing(churn), timesBest(2)).in(cpuTime),
+		newRow("weak-key-bytes", large, weakKeys.doing(entryBytes), timesBest(1/0.6)).in(heapBytes).steadily(),
+		newRow("weak-key-gc-cycle", large, weakKeys.doing(gcCycle), noWorse).in(cpuTime).steadily(),
+		newRow("ephemeron-hit", smallAndLarge, ephemerons.doing(hit), timesBest(2)),
+		newRow("weak-value-store", smallAndLarge, weakValues.doing(insert), timesBest(2)),
+		newRow("weak-value-hit", smallAndLarge, weakValues.doing(hit), noWorse),
+		newRow("strong-int-hit", smallAndLarge, intKeys.doing(hit), noWorse),
+		newRow("strong-string-hit", smallAndLarge, stringKeys.doing(hit), noWorse),
 	)
 
 	widerRows = append(widerRows,
-		timed("weak-key-miss", weakKeys.doing(miss), noWorse),
-		timed("weak-key-overwrite", weakKeys.doing(overwrite), noWorse),
-		timed("weak-key-delete-insert", weakKeys.doing(deleteInsert), noWorse),
-		timed("weak-key-iterate", weakKeys.doing(iterate), noWorse),
-		timed("weak-key-mixed", weakKeys.doing(mixed), noWorse),
-		timed("weak-key-pointer-value-hit", weakKeysToPointers.doing(hit), noWorse),
-		timed("weak-key-big-value-hit", weakKeysToBig.doing(hit), noWorse),
-		steady("weak-key-scattered-insert", large, wallTime, weakKeys.doing(insertScattered), timesBest(2)),
-		steady("weak-key-total-bytes", large, totalBytes, weakKeys.doing(entryBytes), noWorse),
-		steady("weak-key-small-tables", many, wallTime, weakKeys.doing(smallTables), noWorse),
-		steady("weak-key-small-table-bytes", many, heapBytes, weakKeys.doing(smallTableBytes), noWorse),
-		steady("weak-key-empty-table-bytes", many, heapBytes, weakKeys.doing(emptyTableBytes), under(256, heapBytes)),
-		steady("weak-key-worst-insert", huge, worstTime, weakKeys.only("nibs", "mutex", "expert").doing(worstInsert), noWorse),
+		newRow("weak-key-miss", smallAndLarge, weakKeys.doing(miss), noWorse).atScaleOnly("expert"),
+		newRow("weak-key-overwrite", smallAndLarge, weakKeys.doing(overwrite), noWorse).atScaleOnly("expert"),
+		newRow("weak-key-delete-insert", smallAndLarge, weakKeys.doing(deleteInsert), noWorse).atScaleOnly("expert"),
+		newRow("weak-key-iterate", smallAndLarge, weakKeys.doing(iterate), noWorse).atScaleOnly("mutex", "xsync", "expert"),
+		newRow("weak-key-mixed", smallAndLarge, weakKeys.doing(mixed), noWorse).atScaleOnly("expert"),
+		newRow("weak-key-pointer-value-hit", smallAndLarge, weakKeysToPointers.doing(hit), noWorse).atScaleOnly("expert"),
+		newRow("weak-key-big-value-hit", smallAndLarge, weakKeysToBig.doing(hit), noWorse).atScaleOnly("expert"),
+		newRow("weak-key-scattered-insert", large, weakKeys.doing(insertScattered), timesBest(2)).steadily().atScaleOnly("mutex", "expert"),
+		newRow("weak-key-total-bytes", large, weakKeys.doing(entryBytes), noWorse).in(totalBytes).steadily().atScaleOnly("mutex", "expert"),
+		newRow("weak-key-small-tables", medium, weakKeys.doing(smallTables), noWorse).steadily(),
+		newRow("weak-key-small-table-bytes", medium, weakKeys.doing(smallTableBytes), noWorse).in(heapBytes).steadily(),
+		newRow("weak-key-empty-table-bytes", medium, weakKeys.doing(emptyTableBytes), under(256, heapBytes)).in(heapBytes).steadily(),
+		newRow("weak-key-worst-insert", huge, weakKeys.doing(worstInsert), noWorse).in(worstTime).steadily().atScaleOnly("mutex", "expert"),
+		newRow("weak-key-worst-while-swept", huge, weakKeys.doing(worstWhileSwept), noWorse).in(worstTime).steadily().atScaleOnly("mutex", "expert"),
 
-		steady("weak-key-worst-while-swept", huge, worstTime, weakKeys.only("nibs", "mutex", "expert").doing(worstWhileSwept), noWorse),
-		steady("weak-value-scattered-store", large, wallTime, weakValues.doing(insertScattered), timesBest(2)),
-		timed("weak-value-miss", weakValues.doing(miss), noWorse),
-		timed("weak-value-iterate", weakValues.doing(iterate), noWorse),
+		newRow("weak-to-weak-hit", smallAndLarge, weakKeysAndValues.doing(hit), noWorse),
+		newRow("weak-interface-hit", smallAndLarge, weakInterfaces.doing(hit), noWorse),
+		newRow("ephemeron-insert", smallAndLarge, oursAgainst(ephemerons.doing(insert), weakKeys.doing(insert)), noWorse).atScaleOnly("mutex", "expert"),
+		newRow("ephemeron-overwrite", smallAndLarge, oursAgainst(ephemerons.doing(overwrite), weakKeys.doing(overwrite)), noWorse).atScaleOnly("expert"),
+		newRow("weak-value-scattered-store", large, weakValues.doing(insertScattered), timesBest(2)).steadily(),
+		newRow("weak-value-miss", smallAndLarge, weakValues.doing(miss), noWorse),
+		newRow("weak-value-iterate", smallAndLarge, weakValues.doing(iterate), noWorse),
 
-		timed("strong-int-miss", intKeys.doing(miss), noWorse),
-		timed("strong-int-insert", intKeys.doing(insert), noWorse),
-		timed("strong-int-overwrite", intKeys.doing(overwrite), noWorse),
-		timed("strong-int-delete-insert", intKeys.doing(deleteInsert), noWorse),
-		timed("strong-int-iterate", intKeys.doing(iterate), noWorse),
-		timed("strong-int-compute-hit", intKeys.doing(computeHit), noWorse),
-		timed("strong-int-compute-miss", intKeys.doing(computeMiss), noWorse),
-		timed("strong-int-mixed", intKeys.doing(mixed), noWorse),
-		steady("strong-int-small-tables", many, wallTime, intKeys.doing(smallTables), noWorse),
-		steady("strong-int-empty-table-bytes", many, heapBytes, intKeys.doing(emptyTableBytes), under(256, heapBytes)),
-		steady("strong-int-worst-insert", huge, worstTime, intKeys.doing(worstInsert), noWorse),
-		steady("strong-int-worst-delete", huge, worstTime, intKeys.doing(worstDelete), noWorse),
-		timed("strong-string-insert", stringKeys.doing(insert), noWorse),
-		timed("strong-string-overwrite", stringKeys.doing(overwrite), noWorse),
-		timed("strong-string-copy-hit", stringKeys.doing(hitByCopies), noWorse),
-		timed("strong-path-copy-hit", pathKeys.doing(hitByCopies), noWorse),
-		timed("strong-pointer-hit", pointerKeys.doing(hit), noWorse),
-		timed("strong-pointer-overwrite", pointerKeys.doing(overwrite), noWorse),
-		timed("strong-string-struct-hit", taggedKeys.doing(hit), noWorse),
-		timed("strong-struct-hit", structKeys.doing(hit), noWorse),
-		timed("strong-big-value-hit", intKeysToBig.doing(hit), noWorse),
-		timed("strong-big-value-overwrite", intKeysToBig.doing(overwrite), noWorse),
-		timed("custom-equality-hit", bytesKeys.doing(hit), noWorse),
-		timed("custom-equality-insert", bytesKeys.doing(insert), noWorse),
+		newRow("strong-int-miss", smallAndLarge, intKeys.doing(miss), noWorse),
+		newRow("strong-int-insert", smallAndLarge, intKeys.doing(insert), noWorse),
+		newRow("strong-int-overwrite", smallAndLarge, intKeys.doing(overwrite), noWorse),
+		newRow("strong-int-delete-insert", smallAndLarge, intKeys.doing(deleteInsert), noWorse),
+		newRow("strong-int-iterate", smallAndLarge, intKeys.doing(iterate), noWorse),
+		newRow("strong-int-compute-hit", smallAndLarge, intKeys.doing(computeHit), noWorse),
+		newRow("strong-int-compute-miss", smallAndLarge, intKeys.doing(computeMiss), noWorse),
+		newRow("strong-int-mixed", smallAndLarge, intKeys.doing(mixed), noWorse),
+		newRow("strong-int-small-tables", medium, intKeys.doing(smallTables), noWorse).steadily(),
+		newRow("strong-int-empty-table-bytes", medium, intKeys.doing(emptyTableBytes), under(256, heapBytes)).in(heapBytes).steadily(),
+		newRow("strong-int-worst-insert", huge, intKeys.doing(worstInsert), noWorse).in(worstTime).steadily(),
+		newRow("strong-int-worst-delete", huge, intKeys.doing(worstDelete), noWorse).in(worstTime).steadily(),
+		newRow("strong-string-insert", smallAndLarge, stringKeys.doing(insert), noWorse),
+		newRow("strong-string-overwrite", smallAndLarge, stringKeys.doing(overwrite), noWorse),
+		newRow("strong-string-copy-hit", smallAndLarge, stringKeys.doing(hitByCopies), noWorse),
+		newRow("strong-path-copy-hit", smallAndLarge, pathKeys.doing(hitByCopies), noWorse),
+		newRow("strong-pointer-hit", smallAndLarge, pointerKeys.doing(hit), noWorse),
+		newRow("strong-pointer-overwrite", smallAndLarge, pointerKeys.doing(overwrite), noWorse),
+		newRow("strong-string-struct-hit", smallAndLarge, taggedKeys.doing(hit), noWorse),
+		newRow("strong-struct-hit", smallAndLarge, structKeys.doing(hit), noWorse),
+		newRow("strong-big-value-hit", smallAndLarge, intKeysToBig.doing(hit), noWorse),
+		newRow("strong-big-value-overwrite", smallAndLarge, intKeysToBig.doing(overwrite), noWorse),
+		newRow("custom-equality-hit", smallAndLarge, bytesKeys.doing(hit), noWorse),
+		newRow("custom-equality-insert", smallAndLarge, bytesKeys.doing(insert), noWorse),
 	)
+}
+
+// oursAgainst sets nibs from one family against the peers of another.
+func oursAgainst(own, peers []contender) []contender {
+	return slices.Concat(own[:1], peers[1:])
 }

@@ -18,13 +18,14 @@ type xsyncWeakValues struct {
 
 func newXsyncWeakValues() table[int, *object] {
 	m := newCountedXsync[int, weak.Pointer[object]]()
-	deleteIfDead := func(ref weak.Pointer[object], loaded bool) (weak.Pointer[object], xsync.ComputeOp) {
-		if loaded && ref.Value() == nil {
-			return ref, xsync.DeleteOp
-		}
-		return ref, xsync.CancelOp
+	return &xsyncWeakValues{m, func(key int) { m.Compute(key, deleteIfDead[object]) }}
+}
+
+func deleteIfDead[T any](ref weak.Pointer[T], loaded bool) (weak.Pointer[T], xsync.ComputeOp) {
+	if loaded && ref.Value() == nil {
+		return ref, xsync.DeleteOp
 	}
-	return &xsyncWeakValues{m, func(key int) { m.Compute(key, deleteIfDead) }}
+	return ref, xsync.CancelOp
 }
 
 func (t *xsyncWeakValues) loadEach(keys []int) (hits int, last *object) {

@@ -1,14 +1,9 @@
 package main
 
 import (
-	"fmt"
 	"runtime"
-	"slices"
 	"sync"
 )
-
-// stepOps is the number of operations between two looks at the clock.
-const stepOps = 1 << 14
 
 // A fixture is a full table at rest, and a random order in which to use it.
 type fixture[K, V any] struct {
@@ -27,29 +22,9 @@ func newFixture[K, V any](s subject[K, V], size int) fixture[K, V] {
 	return f
 }
 
-func randomOrder[T any](elements []T) []T {
-	order := slices.Repeat(elements, (stepOps+len(elements)-1)/len(elements))
-	shuffle(order)
-	return order
-}
-
 // cycle times step on one stretch of the fixture's entries after another.
 func (f fixture[K, V]) cycle(m *meter, step func(keys []K, values []V)) {
-	start := 0
-	m.repeat(func() int {
-		end := min(start+stepOps, len(f.keys))
-		step(f.keys[start:end], f.values[start:end])
-		ops := end - start
-		start = end % len(f.keys)
-		return ops
-	})
-}
-
-// expect keeps a broken table from winning.
-func expect(what string, got, want int) {
-	if got != want {
-		panic(fmt.Sprintf("bench: %d %s, want %d", got, what, want))
-	}
+	inStretches(m, len(f.keys), func(start, end int) { step(f.keys[start:end], f.values[start:end]) })
 }
 
 func expectHits[K, V any](t table[K, V], keys []K, want int) {

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/nibs/nibs/bench/internal/results"
 )
@@ -50,6 +51,8 @@ func timesExpert(factor float64) target { return times(factor, "expert", expert)
 
 // timesBest is [timesUsual] for all peers.
 func timesBest(factor float64) target { return times(factor, "best", usual, expert) }
+
+var noWorse = timesBest(1)
 
 // timesPeer is [timesUsual] for the one peer of that name.
 func timesPeer(factor float64, name string) target {
@@ -123,7 +126,11 @@ func bounded(relation string, limit float64, u unit, met func(own float64) bool)
 }
 
 // noAllocation leaves room for the few objects that the runtime allocates meanwhile.
-var noAllocation = under(0.01, allocations)
+func noAllocation(o outcome) (verdict, bool) {
+	v, ran := under(0.01, allocations)(o)
+	v.got, v.want = strings.TrimSuffix(v.got, "/op"), "no allocation"
+	return v, ran
+}
 
 // verdicts has one verdict for each target whose contenders ran.
 func (o outcome) verdicts() (verdicts []verdict) {

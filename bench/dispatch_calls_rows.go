@@ -12,68 +12,33 @@ import (
 )
 
 func init() {
-	few, fewAndMany := []int{1e3}, []int{100, 1e5}
+	fewAndMany := []int{100, 1e5}
 	widerRows = append(widerRows,
-		duel("dispatch-sync-closure", few, syncClosure, "mutex", mutexClosure),
-		duel("dispatch-sync-here-closure", few, syncHereClosure, "mutex", mutexClosure),
-		duel("dispatch-sync-value", few, syncValue, "mutex", mutexClosure),
-		duel("dispatch-sync-context", few, syncContext, "weighted", weightedContext),
-		duel("dispatch-sync-nested", few, syncNested, "mutex", mutexNested),
-		duel("dispatch-read", []int{1e5}, onEveryCore(syncRead), "rwmutex", onEveryCore(rwMutexRead)),
-		duel("dispatch-barrier-sync", few, barrierSync, "rwmutex", rwMutexWrite),
-		duel("dispatch-barrier-async", fewAndMany, barrierAsync, "go", rwMutexWriteAsync),
-		duel("dispatch-async-bounded", []int{8, 1e3}, asyncBounded, "channel", channelBounded),
-		duel("dispatch-suspend", few, suspendResume, "mutex", pauseUnderMutex),
-		duel("dispatch-after-fire", fewAndMany, afterFire, "afterfunc", afterFuncFire),
-		duel("dispatch-after-cancel", fewAndMany, afterCancel, "afterfunc", afterFuncCancel),
-		duel("dispatch-item-wait", few, itemWait, "go", goAndWait),
-		duel("dispatch-group-notify", few, groupNotify, "waitgroup", waitGroupNotify),
-		duel("dispatch-semaphore-context", few, semaphoreContext, "weighted", weightedContext),
-		duel("dispatch-apply-short", []int{4, 256}, applyShort(context.Background), "shares", sharesShort),
-		duel("dispatch-apply-context", []int{1e5}, applyShort(cancellable), "shares", sharesShort),
-		duel("dispatch-once-first", few, onceFirst, "sync", syncOnceFirst),
-		duel("dispatch-once-value", few, gettingValue(dispatch.OnceValue(cores)), "sync", gettingValue(sync.OnceValue(cores))),
-		duel("dispatch-key-get", few, keyGet, "syncmap", syncMapGet),
-		duel("dispatch-key-set", few, keySet, "syncmap", syncMapSet),
-		duel("dispatch-key-current", few, keyCurrent, "syncmap", syncMapGet),
+		versus("dispatch-sync-closure", small, "mutex", stepping(syncClosure), stepping(mutexClosure)),
+		versus("dispatch-sync-here-closure", small, "mutex", stepping(syncHereClosure), stepping(mutexClosure)),
+		versus("dispatch-sync-value", small, "mutex", stepping(syncValue), stepping(mutexClosure)),
+		versus("dispatch-sync-context", small, "weighted", stepping(syncContext), stepping(weightedContext)),
+		versus("dispatch-sync-nested", small, "mutex", stepping(syncNested), stepping(mutexNested)),
+		versus("dispatch-read", medium, "rwmutex", stepping(onEveryCore(syncRead)), stepping(onEveryCore(rwMutexRead))),
+		versus("dispatch-barrier-sync", small, "rwmutex", stepping(barrierSync), stepping(rwMutexWrite)),
+		versus("dispatch-barrier-async", fewAndMany, "channel", stepping(barrierAsync), stepping(rwMutexWriteAsync)),
+		versus("dispatch-async-bounded", []int{8, 1e3}, "channel", stepping(asyncBounded), stepping(channelBounded)),
+		versus("dispatch-suspend", small, "mutex", stepping(suspendResume), stepping(pauseUnderMutex)),
+		versus("dispatch-after-fire", fewAndMany, "afterfunc", stepping(afterFire), stepping(afterFuncFire)),
+		versus("dispatch-after-cancel", fewAndMany, "afterfunc", stepping(afterCancel), stepping(afterFuncCancel)),
+		versus("dispatch-item-wait", small, "go", stepping(itemWait), stepping(goAndWait)),
+		versus("dispatch-item-notify", small, "go", stepping(itemNotify), stepping(channelNotify)),
+		versus("dispatch-assert-queue", small, "trylock", stepping(assertQueue), stepping(assertLocked)),
+		versus("dispatch-group-notify", small, "waitgroup", stepping(groupNotify), stepping(waitGroupNotify)),
+		versus("dispatch-semaphore-context", small, "weighted", stepping(semaphoreContext), stepping(weightedContext)),
+		versus("dispatch-apply-short", []int{4, 256}, "shares", stepping(applyShort(context.Background)), stepping(sharesShort)),
+		versus("dispatch-apply-context", medium, "shares", stepping(applyShort(cancellable)), stepping(sharesUntilDone)),
+		versus("dispatch-once-first", small, "sync", stepping(onceFirst), stepping(syncOnceFirst)),
+		versus("dispatch-once-value", small, "sync", stepping(gettingValue(dispatch.OnceValue(cores))), stepping(gettingValue(sync.OnceValue(cores)))),
+		versus("dispatch-key-get", small, "syncmap", stepping(keyGet), stepping(syncMapGet)),
+		versus("dispatch-key-set", small, "syncmap", stepping(keySet), stepping(syncMapSet)),
+		versus("dispatch-key-current", small, "syncmap", stepping(keyCurrent), stepping(syncMapGet)),
 	)
-}
-
-// A routine sets up some work, and returns a step that does size operations.
-type routine func(size int) (step func())
-
-func (r routine) run(m *meter, size int) {
-	step := r(size)
-	m.repeat(func() int { step(); return size })
-}
-
-// duel is a row on which nibs should be no slower than one hand-rolled form.
-func duel(name string, sizes []int, own routine, peerName string, peer routine) row {
-	contenders := []contender{{"nibs", ours, own.run}, {peerName, expert, peer.run}}
-	return row{name: name, sizes: sizes, unit: wallTime, contenders: contenders, targets: []target{timesBest(1)}}
-}
-
-// repeating inlines, and op with it.
-func repeating(size int, op func()) func() {
-	return func() {
-		for range size {
-			op()
-		}
-	}
-}
-
-func onEveryCore(r routine) routine {
-	return func(size int) func() {
-		step := r(size / cores())
-		return func() { together(cores(), func(int) { step() }) }
-	}
-}
-
-// cancellable returns a context that could be done, and never is.
-func cancellable() context.Context {
-	ctx, cancel := context.WithCancel(context.Background())
-	_ = cancel
-	return ctx
 }
 
 func syncClosure(size int) func() {
@@ -158,26 +123,21 @@ func rwMutexWrite(size int) func() {
 	return repeating(size, func() { mu.Lock(); doNothing(); mu.Unlock() })
 }
 
-// awaiting returns a step that calls start so many times, and waits until each has called done.
-func awaiting(size int, start func(done func())) func() {
-	var pending sync.WaitGroup
-	done := pending.Done
-	return func() {
-		pending.Add(size)
-		for range size {
-			start(done)
-		}
-		pending.Wait()
-	}
-}
-
 func barrierAsync(size int) func() {
 	return awaiting(size, dispatch.NewConcurrent("bench").BarrierAsync)
 }
 
 func rwMutexWriteAsync(size int) func() {
 	var mu sync.RWMutex
-	return awaiting(size, func(done func()) { go func() { mu.Lock(); done(); mu.Unlock() }() })
+	tasks := make(chan func(), roomyBuffer)
+	go func() {
+		for task := range tasks {
+			mu.Lock()
+			task()
+			mu.Unlock()
+		}
+	}()
+	return awaiting(size, func(done func()) { tasks <- done })
 }
 
 // In the bounded rows the size is the limit too.
@@ -202,13 +162,14 @@ func suspendResume(size int) func() {
 }
 
 func pauseUnderMutex(size int) func() {
-	resumed, pauses := sync.NewCond(new(sync.Mutex)), 0
+	var mu sync.Mutex
+	resumed, pauses := sync.NewCond(&mu), 0
 	pause := func(by int) {
-		resumed.L.Lock()
+		mu.Lock()
 		if pauses += by; pauses == 0 {
 			resumed.Broadcast()
 		}
-		resumed.L.Unlock()
+		mu.Unlock()
 	}
 	return repeating(size, func() { pause(1); pause(-1) })
 }
@@ -220,7 +181,13 @@ func afterFire(size int) func() {
 
 func afterFuncFire(size int) func() {
 	var mu sync.Mutex
-	return awaiting(size, func(done func()) { time.AfterFunc(time.Microsecond, func() { mu.Lock(); done(); mu.Unlock() }) })
+	var serially func() // made once, as the queue's task is
+	return awaiting(size, func(done func()) {
+		if serially == nil {
+			serially = func() { mu.Lock(); done(); mu.Unlock() }
+		}
+		time.AfterFunc(time.Microsecond, serially)
+	})
 }
 
 // startingThenStopping has size things under way at once.
@@ -268,6 +235,37 @@ func goAndWait(size int) func() {
 	})
 }
 
+func itemNotify(size int) func() {
+	q := dispatch.NewConcurrent("bench")
+	return awaiting(size, func(done func()) {
+		item := dispatch.NewWorkItem(doNothing)
+		item.Notify(q, done)
+		item.Run()
+	})
+}
+
+func channelNotify(size int) func() {
+	return awaiting(size, func(done func()) {
+		finished := make(chan struct{})
+		go func() { <-finished; done() }()
+		doNothing()
+		close(finished)
+	})
+}
+
+func assertQueue(size int) func() {
+	q := dispatch.NewSerial("bench")
+	step := repeating(size, func() { dispatch.AssertQueue(q) })
+	return func() { q.Sync(step) }
+}
+
+// assertLocked shows only that somebody holds the lock, which is all that a mutex can tell.
+func assertLocked(size int) func() {
+	var mu sync.Mutex
+	step := repeating(size, func() { must(!mu.TryLock()) })
+	return func() { mu.Lock(); step(); mu.Unlock() }
+}
+
 func groupNotify(size int) func() {
 	q := dispatch.NewConcurrent("bench")
 	return awaiting(size, func(done func()) {
@@ -297,6 +295,17 @@ func applyShort(newContext func() context.Context) routine {
 func sharesShort(size int) func() {
 	run, l := sharesLooper(), tinyLoop(size)
 	return func() { run(l) }
+}
+
+func sharesUntilDone(size int) func() {
+	l, ctx, shares := tinyLoop(size), cancellable(), cores()
+	return func() {
+		together(shares, func(share int) {
+			for i, end := share*size/shares, (share+1)*size/shares; i < end && ctx.Err() == nil; i++ {
+				l.byIndex(i)
+			}
+		})
+	}
 }
 
 func onceFirst(size int) func() {

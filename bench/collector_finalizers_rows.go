@@ -4,32 +4,30 @@ import (
 	"runtime"
 	"runtime/metrics"
 	"sync/atomic"
-	"time"
 
 	"github.com/nibs/nibs/collector"
 	"github.com/nibs/nibs/foundation/maptable"
 )
 
 func init() {
-	add := func(name string, sizes []int, u unit, workload func(*meter, finalizing, int)) {
-		r := versus("collector-"+name, sizes, "cleanup",
-			func(m *meter, size int) { workload(m, byOnFinalize, size) },
-			func(m *meter, size int) { workload(m, byAddCleanup, size) })
-		r.unit, r.steady = u, u == totalBytes
-		widerRows = append(widerRows, r)
+	versusCleanup := func(name string, sizes []int, work func(*meter, finalizing, int)) row {
+		return versus(name, sizes, "cleanup",
+			func(m *meter, size int) { work(m, byOnFinalize, size) },
+			func(m *meter, size int) { work(m, byAddCleanup, size) })
 	}
-	add("finalize", []int{1000, 100_000}, wallTime, registerFinalizers)
-	add("finalize-stop", []int{1000, 100_000}, wallTime, stopFinalizers)
-	add("finalize-run", []int{1000, 100_000}, cpuTime, runFinalizers)
-	add("finalize-gc-cycle", []int{100_000}, cpuTime, cycleWithFinalizers)
-	add("finalize-bytes", []int{100_000}, totalBytes, weighFinalizers)
-	add("finalize-worst", []int{1_000_000}, worstTime, slowestFinalizer)
-	add("exhaustively", []int{10, 100_000}, wallTime, collectFinalizers)
-
-	widerRows = append(widerRows, versus("collector-new-table-worst", []int{300_000}, "mutex",
-		slowestNewTable(func(key *object) any { t := maptable.WeakToStrong[object, int](); t.Store(key, 0); return t }),
-		slowestNewTable(func(key *object) any { t := newMutexWeakKeys[int](); t.storeEach([]*object{key}, []int{0}); return t })))
-	widerRows[len(widerRows)-1].unit = worstTime
+	widerRows = append(widerRows,
+		versusCleanup("collector-finalize", smallAndMedium, registerFinalizers),
+		versusCleanup("collector-finalize-stop", smallAndMedium, stopFinalizers),
+		versusCleanup("collector-finalize-run", smallAndMedium, runFinalizers).in(cpuTime),
+		versusCleanup("collector-finalize-gc-cycle", medium, cycleWithFinalizers).in(cpuTime),
+		versusCleanup("collector-finalize-bytes", medium, weighFinalizers).in(totalBytes).steadily(),
+		versusCleanup("collector-worst-finalize", large, worstFinalizer).in(worstTime),
+		versusCleanup("collector-exhaustively", []int{10, 1e5}, collectFinalizers),
+		versus("collector-worst-new-table", []int{3e5}, "mutex",
+			worstNewTable(func(key *object) any { t := maptable.WeakToStrong[object, int](); t.Store(key, 0); return t }),
+			worstNewTable(func(key *object) any { t := newMutexWeakKeys[int](); t.storeEach([]*object{key}, []int{0}); return t }),
+		).in(worstTime),
+	)
 }
 
 // A finalizing is a way to have deaths counted.
@@ -140,26 +138,24 @@ func collectFinalizers(m *meter, f finalizing, size int) {
 	}
 }
 
-// slowestCall finds the slowest of the calls, one for each of size new objects.
+// worstOnNewObjects finds the slowest of the calls, one for each of size new objects.
 // The GC cycles that they cause have all the earlier ones to sweep.
-func slowestCall(m *meter, size int, call func(*object)) {
+func worstOnNewObjects(m *meter, size int, call func(*object)) {
 	onNewObjects(func(objects []*object) func() {
 		return visiting(objects, func(o *object) {
-			start := time.Now()
-			call(o)
-			m.worst = max(m.worst, time.Since(start), 1)
+			m.timeCall(func() { call(o) })
 		})
 	})(m, size)
 }
 
-func slowestFinalizer(m *meter, f finalizing, size int) {
+func worstFinalizer(m *meter, f finalizing, size int) {
 	var deaths atomic.Int64
-	slowestCall(m, size, func(o *object) { f.watch(o, &deaths) })
+	worstOnNewObjects(m, size, func(o *object) { f.watch(o, &deaths) })
 }
 
-func slowestNewTable(holding func(key *object) any) func(*meter, int) {
+func worstNewTable(holding func(key *object) any) workload {
 	return func(m *meter, size int) {
 		tables := make([]any, size)
-		slowestCall(m, size, func(key *object) { tables[key.id] = holding(key) })
+		worstOnNewObjects(m, size, func(key *object) { tables[key.id] = holding(key) })
 	}
 }

@@ -22,48 +22,48 @@ type (
 func init() {
 	sizes := []int{700, 3e5}
 	perKey := func(name string, own func(intTable, int), peer func(intXsync, int)) row {
-		return versus("strong-int-"+name, sizes, "xsync", onEachKey(fullTable(), own), onEachKey(fullXsync, peer))
+		return versus(name, sizes, "xsync", onEachKey(fullTable(), own), onEachKey(fullXsync, peer))
 	}
 	whole := func(name string, own func(intTable, []int), peer func(intXsync, []int)) row {
-		return versus("strong-int-"+name, sizes, "xsync", onNewTables(fullTable(), own), onNewTables(fullXsync, peer))
+		return versus(name, sizes, "xsync", onNewTables(fullTable(), own), onNewTables(fullXsync, peer))
 	}
 	wholeSet := func(name string, own func(intSet, []int), peer func(*xsyncSet, []int)) row {
-		return versus("set-"+name, sizes, "xsync", onNewTables(fullSet, own), onNewTables(fullXsyncSet, peer))
+		return versus(name, sizes, "xsync", onNewTables(fullSet, own), onNewTables(fullXsyncSet, peer))
 	}
 	widerRows = append(widerRows,
-		perKey("use",
+		perKey("strong-int-use",
 			func(t intTable, k int) { t.Use(k, func(v int) { expect("as value", v, k) }) },
 			func(t intXsync, k int) { v, _ := t.Load(k); expect("as value", v, k) }),
-		perKey("swap",
+		perKey("strong-int-swap",
 			func(t intTable, k int) { t.Swap(k, -k); t.Swap(k, k) },
 			func(t intXsync, k int) { t.LoadAndStore(k, -k); t.LoadAndStore(k, k) }),
-		perKey("load-or-store-hit",
+		perKey("strong-int-load-or-store-hit",
 			func(t intTable, k int) { t.LoadOrStore(k, k) },
 			func(t intXsync, k int) { t.LoadOrStore(k, k) }),
-		perKey("compute",
+		perKey("strong-int-compute",
 			func(t intTable, k int) {
 				t.Compute(k, func(v int, _ bool) (int, maptable.Op) { return v + 1, maptable.Store })
 			},
 			func(t intXsync, k int) {
 				t.Compute(k, func(v int, _ bool) (int, xsync.ComputeOp) { return v + 1, xsync.UpdateOp })
 			}),
-		perKey("compare-and-swap",
+		perKey("strong-int-compare-and-swap",
 			func(t intTable, k int) { t.CompareAndSwap(k, k, ^k); t.CompareAndSwap(k, ^k, k) },
 			func(t intXsync, k int) { ifEqual(t, k, k, ^k, xsync.UpdateOp); ifEqual(t, k, ^k, k, xsync.UpdateOp) }),
-		perKey("compare-and-delete",
+		perKey("strong-int-compare-and-delete",
 			func(t intTable, k int) { t.CompareAndDelete(k, k); t.LoadOrStore(k, k) },
 			func(t intXsync, k int) { ifEqual(t, k, k, 0, xsync.DeleteOp); t.LoadOrStore(k, k) }),
-		whole("drain",
+		whole("strong-int-drain",
 			func(t intTable, keys []int) { each(keys, func(k int) { t.LoadAndDelete(k) }) },
 			func(t intXsync, keys []int) { each(keys, func(k int) { t.LoadAndDelete(k) }) }),
-		whole("delete-func",
+		whole("strong-int-delete-func",
 			func(t intTable, _ []int) { t.DeleteFunc(func(k, _ int) bool { return k%2 == 0 }) },
 			func(t intXsync, _ []int) {
 				t.DeleteMatching(func(k, _ int) (del, stop bool) { return k%2 == 0, false })
 			}),
-		whole("clear", func(t intTable, _ []int) { t.Clear() }, func(t intXsync, _ []int) { t.Clear() }),
-		whole("clone", func(t intTable, _ []int) { t.Clone() }, func(t intXsync, _ []int) { cloneXsync(t) }),
-		whole("keys",
+		whole("strong-int-clear", func(t intTable, _ []int) { t.Clear() }, func(t intXsync, _ []int) { t.Clear() }),
+		whole("strong-int-clone", func(t intTable, _ []int) { t.Clone() }, func(t intXsync, _ []int) { cloneXsync(t) }),
+		whole("strong-int-keys",
 			func(t intTable, _ []int) { _ = slices.AppendSeq(make([]int, 0, t.Len()), t.Keys()) },
 			func(t intXsync, _ []int) {
 				keys := make([]int, 0, t.Size())
@@ -71,7 +71,7 @@ func init() {
 					keys = append(keys, k)
 				}
 			}),
-		whole("presized",
+		whole("strong-int-presized",
 			func(_ intTable, keys []int) {
 				maptable.StrongToStrong[int, int](maptable.WithCapacity(len(keys))).StoreAll(slices.All(keys))
 			},
@@ -84,16 +84,16 @@ func init() {
 		versus("strong-int-equal", sizes, "xsync", comparing(fullTable(), intTable.Equal), comparing(fullXsync, equalXsync[int])),
 		versus("strong-int-shared-load", sizes, "singleflight", onNewTables(fullTable(), loadAbsent), onNewTables(fullXsync, loadAbsentOnce)),
 		versus("strong-int-hooked-overwrite", sizes, "xsync",
-			onEachKey(fullTable(maptable.WithRemovalHook(func(k, v int, _ maptable.Cause) { removed(k, v) })), func(t intTable, k int) { t.Store(k, k) }),
-			onEachKey(fullXsync, func(t intXsync, k int) { old, _ := t.LoadAndStore(k, k); removed(k, old) })),
+			onEachKey(fullTable(maptable.WithRemovalHook(func(k, v int, _ maptable.Cause) { removed(k, v) })), func(t intTable, k int) { t.Store(k, k+removals) }),
+			onEachKey(fullXsync, func(t intXsync, k int) { old, _ := t.LoadAndStore(k, k+removals); removed(k, old) })),
 		versus("owned-overwrite", sizes, "mutex", onEachKey(fullOwningTable, replaceOwned), onEachKey(fullOwningMap, (*owningMap).replace)),
 		versus("owned-use", sizes, "mutex", onEachKey(fullOwningTable, useOwned), onEachKey(fullOwningMap, (*owningMap).use)),
 
-		wholeSet("member",
+		wholeSet("set-member",
 			func(s intSet, keys []int) { each(keys, func(k int) { s.Member(k) }) },
 			func(s *xsyncSet, keys []int) { each(keys, func(k int) { s.Load(k) }) }),
 		versus("set-any", sizes, "xsync", onEachKey(fullSet, func(s intSet, _ int) { s.Any() }), onEachKey(fullXsyncSet, anyOfXsync)),
-		wholeSet("clone", func(s intSet, _ []int) { s.Clone() }, func(s *xsyncSet, _ []int) { cloneXsync(s) }),
+		wholeSet("set-clone", func(s intSet, _ []int) { s.Clone() }, func(s *xsyncSet, _ []int) { cloneXsync(s) }),
 		versus("set-equal", sizes, "xsync", comparing(fullSet, intSet.Equal), comparing(fullXsyncSet, equalXsync[absent])),
 		versus("set-subset", sizes, "xsync", comparing(fullSet, intSet.SubsetOf), comparing(fullXsyncSet, equalXsync[absent])),
 	)
@@ -135,18 +135,17 @@ func fullXsyncSet(keys []int) *xsyncSet {
 }
 
 // onEachKey times a call that leaves its key in the table.
-func onEachKey[T any](fill func([]int) T, call func(T, int)) func(*meter, int) {
+func onEachKey[T any](fill func([]int) T, call func(T, int)) workload {
 	return func(m *meter, size int) {
 		keys := generate(size, newInt)
-		t, f := fill(keys), fixture[int, int]{keys: randomOrder(keys)}
-		f.values = f.keys
+		t, order := fill(keys), randomOrder(keys)
 		settle()
-		f.cycle(m, func(keys, _ []int) { each(keys, func(k int) { call(t, k) }) })
+		inStretches(m, len(order), func(start, end int) { each(order[start:end], func(k int) { call(t, k) }) })
 	}
 }
 
 // onNewTables times, per entry, work that may use up its table.
-func onNewTables[T any](fill func([]int) T, work func(t T, keys []int)) func(*meter, int) {
+func onNewTables[T any](fill func([]int) T, work func(t T, keys []int)) workload {
 	return func(m *meter, size int) {
 		keys := generate(size, newInt)
 		order := slices.Clone(keys)
@@ -159,7 +158,7 @@ func onNewTables[T any](fill func([]int) T, work func(t T, keys []int)) func(*me
 }
 
 // comparing times, per entry, a test that holds for two collections of the same keys.
-func comparing[T any](fill func([]int) T, holds func(a, b T) bool) func(*meter, int) {
+func comparing[T any](fill func([]int) T, holds func(a, b T) bool) workload {
 	return func(m *meter, size int) {
 		keys := generate(size, newInt)
 		a, b := fill(keys), fill(keys)
@@ -197,8 +196,11 @@ func equalXsync[V comparable](a, b *xsync.Map[int, V]) bool {
 	return a.Size() == b.Size()
 }
 
+// removals makes each stored value new, so that no table can skip the store.
+var removals = 1
+
 //go:noinline
-func removed(key, value int) { expect("as removed value", value, key) }
+func removed(key, value int) { must(value >= key); removals++ }
 
 func loadAbsent(t intTable, keys []int) {
 	each(keys, func(k int) { t.LoadOrCompute(^k, func() (int, error) { return k, nil }) })

@@ -9,12 +9,11 @@ import (
 )
 
 func init() {
-	few := []int{1e3}
 	widerRows = append(widerRows,
-		duel("source-or", few, mergingInto(source.NewOr[int]), "doorbell", oringByHand),
-		duel("source-replace", few, mergingInto(source.NewReplace[int]), "doorbell", replacingByHand),
-		duel("source-channel", []int{8, 1e3}, channelSource, "loop", channelByHand),
-		duel("source-suspend", few, suspendSource, "mutex", pauseUnderMutex),
+		versus("source-or", small, "doorbell", stepping(mergingInto(source.NewOr[int])), stepping(oringByHand)),
+		versus("source-replace", small, "doorbell", stepping(mergingInto(source.NewReplace[int])), stepping(replacingByHand)),
+		versus("source-channel", []int{8, 1e3}, "loop", stepping(channelSource), stepping(channelByHand)),
+		versus("source-suspend", small, "mutex", stepping(suspendSource), stepping(pauseUnderMutex)),
 	)
 }
 

@@ -14,26 +14,27 @@ import (
 )
 
 func init() {
-	roundTrips := func(name string, own watching, peerName string, peer watching) row {
-		contenders := []contender{{"nibs", ours, own.run}, {peerName, expert, peer.run}}
-		return row{name: "source-" + name, sizes: []int{10}, unit: wallTime, contenders: contenders, targets: []target{timesBest(1)}}
-	}
+	trips := []int{10}
 	widerRows = append(widerRows,
-		roundTrips("signal", watchSignal, "notify", notifyOfSignal),
-		roundTrips("readable", watchPipe, "read", readPipe),
-		roundTrips("file", watchFile, "fsnotify", notifyOfFile),
-		roundTrips("process", watchChildren, "wait", waitForChildren),
+		versus("source-signal", trips, "notify", roundTrips(watchSignal), roundTrips(notifyOfSignal)),
+		versus("source-readable", trips, "read", roundTrips(watchPipe), roundTrips(readPipe)),
+		versus("source-writable", trips, "write", roundTrips(watchRoom), roundTrips(writePipe)),
+		versus("source-file", trips, "fsnotify", roundTrips(watchFile), roundTrips(notifyOfFile)),
+		versus("source-file-tree", trips, "fsnotify", roundTrips(watchTree), roundTrips(notifyOfFile)),
+		versus("source-process", trips, "wait", roundTrips(watchChildren), roundTrips(waitForChildren)),
 	)
 }
 
 // A watching sends on seen for each event that cause brings about.
 type watching func(seen chan<- struct{}) (cause, stop func())
 
-func (w watching) run(m *meter, size int) {
-	seen := make(chan struct{}, 1)
-	cause, stop := w(seen)
-	defer stop()
-	routine(func(size int) func() { return repeating(size, func() { cause(); <-seen }) }).run(m, size)
+func roundTrips(watch watching) workload {
+	return func(m *meter, size int) {
+		seen := make(chan struct{}, 1)
+		cause, stop := watch(seen)
+		defer stop()
+		calling(func() { cause(); <-seen })(m, size)
+	}
 }
 
 func activated[E any](s *source.Source[E]) (stop func()) {
@@ -67,13 +68,17 @@ func writingTo(f *os.File) func() {
 	return func() { _, err := f.Write(oneByte); exitOn(err) }
 }
 
+func readingFrom(f *os.File) func() {
+	buffer := make([]byte, 1)
+	return func() { _, err := f.Read(buffer); exitOn(err) }
+}
+
 func watchPipe(seen chan<- struct{}) (cause, stop func()) {
 	r, w, err := os.Pipe()
 	exitOn(err)
-	buffer := make([]byte, 1)
+	read := readingFrom(r)
 	cancel := activated(source.NewReadable(dispatch.NewSerial("bench"), r, func(int, error) {
-		_, err := r.Read(buffer)
-		exitOn(err)
+		read()
 		seen <- struct{}{}
 	}))
 	return writingTo(w), func() { cancel(); r.Close(); w.Close() }
@@ -93,19 +98,47 @@ func readPipe(seen chan<- struct{}) (cause, stop func()) {
 	return writingTo(w), func() { w.Close() }
 }
 
-// onScratchFile gives watch the directory of a file, to which cause writes.
-func onScratchFile(watch func(dir string) (stop func())) (cause, stop func()) {
-	dir, err := os.MkdirTemp("", "bench")
+// watchRoom has a source that is resumed whenever there is a byte to write.
+func watchRoom(seen chan<- struct{}) (cause, stop func()) {
+	r, w, err := os.Pipe()
 	exitOn(err)
+	read, write := readingFrom(r), writingTo(w)
+	var s *source.Source[int]
+	s = source.NewWritable(dispatch.NewSerial("bench"), w, func(int, error) { s.Suspend(); write(); seen <- struct{}{} })
+	s.Suspend()
+	cancel := activated(s)
+	return func() { s.Resume(); read() }, func() { s.Cancel(); s.Resume(); cancel(); r.Close(); w.Close() }
+}
+
+func writePipe(seen chan<- struct{}) (cause, stop func()) {
+	r, w, err := os.Pipe()
+	exitOn(err)
+	read, write, writer := readingFrom(r), writingTo(w), newChannelExecutor(1, 1)
+	task := func() { write(); seen <- struct{}{} }
+	return func() { writer <- task; read() }, func() { writer.stop(); r.Close(); w.Close() }
+}
+
+// onScratchFile gives watch the directory of a file, to which cause writes. Its parent holds nothing else.
+func onScratchFile(watch func(dir string) (stop func())) (cause, stop func()) {
+	parent, err := os.MkdirTemp("", "bench")
+	exitOn(err)
+	dir := filepath.Join(parent, "dir")
+	exitOn(os.Mkdir(dir, 0o700))
 	f, err := os.Create(filepath.Join(dir, "file"))
 	exitOn(err)
 	cancel := watch(dir)
-	return writingTo(f), func() { cancel(); f.Close(); os.RemoveAll(dir) }
+	return writingTo(f), func() { cancel(); f.Close(); os.RemoveAll(parent) }
 }
 
 func watchFile(seen chan<- struct{}) (cause, stop func()) {
 	return onScratchFile(func(dir string) func() {
 		return activated(source.NewFile(dispatch.NewSerial("bench"), dir, func(source.FileChanges, error) { seen <- struct{}{} }))
+	})
+}
+
+func watchTree(seen chan<- struct{}) (cause, stop func()) {
+	return onScratchFile(func(dir string) func() {
+		return activated(source.NewFileTree(dispatch.NewSerial("bench"), filepath.Dir(dir), func(source.FileChanges, error) { seen <- struct{}{} }))
 	})
 }
 

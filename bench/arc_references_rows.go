@@ -10,7 +10,7 @@ import (
 )
 
 func init() {
-	small, both := []int{1000}, []int{10, 100_000}
+	fewAndMany := []int{10, 1e5}
 	widerRows = append(widerRows,
 		versus("arc-try-retain", small, "atomics", onResources(tryRetainEach), onManualResources(tryRetainEachManually)),
 		versus("arc-slot-load", small, "atomics", onResources(loadSlots), onManualResources(loadManualSlots)),
@@ -18,16 +18,16 @@ func init() {
 		versus("arc-slot-load-retained", small, "atomics", onResources(retainFromSlot), onManualResources(retainFromManualSlot)),
 		versus("arc-weak-load-retained", small, "atomics", onResources(retainFromWeak), onManualResources(retainFromWeakPointer)),
 		versus("arc-unretained-load", small, "atomics", onResources(loadUnretained), onManualResources(loadCheckedManually)),
-		versus("arc-handle-make-take", both, "syncmap", onResources(makeAndTakeHandles), onManualResources(makeAndTakeManualHandles)),
-		versus("arc-handle-lookup", both, "syncmap", onResources(lookUpHandles(arc.RetainedHandle)), onManualResources(lookUpManualHandles)),
-		versus("arc-unretained-handle-lookup", both, "syncmap", onResources(lookUpHandles(arc.UnretainedHandle)), onManualResources(lookUpManualWeakHandles)),
-		versus("arc-chain-release", both, "atomics", releaseChains, releaseManualChains),
+		versus("arc-handle-make-take", fewAndMany, "syncmap", onResources(makeAndTakeHandles), onManualResources(makeAndTakeManualHandles)),
+		versus("arc-handle-lookup", fewAndMany, "syncmap", onResources(lookUpHandles(arc.RetainedHandle)), onManualResources(lookUpManualHandles)),
+		versus("arc-unretained-handle-lookup", fewAndMany, "syncmap", onResources(lookUpHandles(arc.UnretainedHandle)), onManualResources(lookUpManualWeakHandles)),
+		versus("arc-chain-release", fewAndMany, "atomics", releaseChains, releaseManualChains),
 		versus("arc-adopt", small, "atomics", calling(adoptAndRelease), calling(adoptAndReleaseManually)),
 	)
 }
 
 // overCounted times a step that does one operation on each of size live objects.
-func overCounted[R any](construct func(freed *int) R, prepare func([]R) (step func())) func(*meter, int) {
+func overCounted[R any](construct func(freed *int) R, prepare func([]R) (step func())) workload {
 	return func(m *meter, size int) {
 		freed, rounds := 0, 1+1000/size
 		step := prepare(generate(size, func(int) R { return construct(&freed) }))
@@ -42,11 +42,11 @@ func overCounted[R any](construct func(freed *int) R, prepare func([]R) (step fu
 	}
 }
 
-func onResources(prepare func([]*resource) func()) func(*meter, int) {
+func onResources(prepare func([]*resource) func()) workload {
 	return overCounted(newResource, prepare)
 }
 
-func onManualResources(prepare func([]*manualResource) func()) func(*meter, int) {
+func onManualResources(prepare func([]*manualResource) func()) workload {
 	return overCounted(newManualResource, prepare)
 }
 
@@ -62,7 +62,7 @@ func (r *manualResource) tryRetain() bool {
 func tryRetainEach(all []*resource) func() {
 	return func() {
 		for _, r := range all {
-			mustLoad(arc.TryRetain(r))
+			must(arc.TryRetain(r))
 			arc.Release(r)
 		}
 	}
@@ -71,7 +71,7 @@ func tryRetainEach(all []*resource) func() {
 func tryRetainEachManually(all []*manualResource) func() {
 	return func() {
 		for _, r := range all {
-			mustLoad(r.tryRetain())
+			must(r.tryRetain())
 			r.release()
 		}
 	}
@@ -93,7 +93,7 @@ func loadSlots(all []*resource) func() {
 	}
 	return func() {
 		for i, r := range all {
-			mustLoad(slots[i].Load() == r)
+			must(slots[i].Load() == r)
 		}
 	}
 }
@@ -105,7 +105,7 @@ func loadManualSlots(all []*manualResource) func() {
 	}
 	return func() {
 		for i, r := range all {
-			mustLoad(slots[i].Load() == r)
+			must(slots[i].Load() == r)
 		}
 	}
 }
@@ -176,7 +176,7 @@ func loadUnretained(all []*resource) func() {
 	references := generate(len(all), func(i int) arc.Unretained[*resource] { return arc.MakeUnretained(all[i]) })
 	return func() {
 		for i, r := range all {
-			mustLoad(references[i].Load() == r)
+			must(references[i].Load() == r)
 		}
 	}
 }
@@ -185,7 +185,7 @@ func loadCheckedManually(all []*manualResource) func() {
 	references := generate(len(all), func(i int) *manualResource { return all[i] })
 	return func() {
 		for i, r := range all {
-			mustLoad(references[i].count.Load() > 0 && references[i] == r)
+			must(references[i].count.Load() > 0 && references[i] == r)
 		}
 	}
 }
@@ -210,7 +210,7 @@ func makeAndTakeHandles(all []*resource) func() {
 		}
 		for _, h := range handles {
 			r, err := arc.TakeHandle[resource](h)
-			mustLoad(err == nil)
+			must(err == nil)
 			arc.Release(r)
 		}
 	}
@@ -236,7 +236,7 @@ func lookUpHandles(handleOf func(*resource) arc.Handle) func([]*resource) func()
 		return func() {
 			for i, h := range handles {
 				r, _ := arc.FromHandle[resource](h)
-				mustLoad(r == all[i])
+				must(r == all[i])
 				arc.Release(r)
 			}
 		}
@@ -250,7 +250,7 @@ func lookUpManualHandles(all []*manualResource) func() {
 		for i, h := range handles {
 			entry, _ := table.Load(h)
 			r := entry.(*manualResource)
-			mustLoad(r == all[i] && r.tryRetain())
+			must(r == all[i] && r.tryRetain())
 			r.release()
 		}
 	}
@@ -263,7 +263,7 @@ func lookUpManualWeakHandles(all []*manualResource) func() {
 		for i, h := range handles {
 			entry, _ := table.Load(h)
 			r := entry.(weak.Pointer[manualResource]).Value()
-			mustLoad(r == all[i] && r.tryRetain())
+			must(r == all[i] && r.tryRetain())
 			r.release()
 		}
 	}

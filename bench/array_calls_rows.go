@@ -20,7 +20,7 @@ func init() {
 	)
 	// Both functions leave the length as it was. The slice's runs under its lock.
 	add := func(name string, calls int, nibs func(a, twin own, e *listed), peer func(s *lockedSlice, twin slots, e *listed)) {
-		timing := func(open func(elements slots) func(*listed)) func(*meter, int) {
+		timing := func(open func(elements slots) func(*listed)) workload {
 			return func(m *meter, size int) {
 				elements := newListed(size)
 				call := open(elements)
@@ -33,50 +33,49 @@ func init() {
 				})
 			}
 		}
-		widerRows = append(widerRows, row{name: "array-" + name, sizes: []int{30, 3e5}, unit: wallTime, targets: []target{timesBest(1)}, contenders: []contender{
-			{"nibs", ours, timing(func(elements slots) func(*listed) {
+		widerRows = append(widerRows, versus(name, []int{30, 3e5}, "mutex",
+			timing(func(elements slots) func(*listed) {
 				a := pointerarray.Strong[*listed]()
 				a.AppendAll(slices.Values(elements))
 				twin := a.Clone()
 				return func(e *listed) { nibs(a, twin, e) }
-			})},
-			{"mutex", usual, timing(func(elements slots) func(*listed) {
+			}),
+			timing(func(elements slots) func(*listed) {
 				s := &lockedSlice{lockedSlots[*listed]{slots: slices.Clone(elements)}}
 				return func(e *listed) { s.mu.Lock(); peer(s, elements, e); s.mu.Unlock() }
-			})},
-		}})
+			})))
 	}
 	const many, few = 1000, 20
-	add("use", many, func(a, _ own, _ *listed) { a.Use(a.Len()/2, weighOne) }, func(s *lockedSlice, _ slots, _ *listed) { weighOne(s.slots[len(s.slots)/2]) })
-	add("push-pop", many, func(a, _ own, e *listed) { a.Append(e); a.Delete(a.Len() - 1) },
+	add("array-use", many, func(a, _ own, _ *listed) { a.Use(a.Len()/2, weighOne) }, func(s *lockedSlice, _ slots, _ *listed) { weighOne(s.slots[len(s.slots)/2]) })
+	add("array-push-pop", many, func(a, _ own, e *listed) { a.Append(e); a.Delete(a.Len() - 1) },
 		func(s *lockedSlice, twin slots, e *listed) {
 			s.slots = append(s.slots, e)
 			s.relock()
 			s.slots = slices.Delete(s.slots, len(twin), len(twin)+1)
 		})
-	add("queue", many, func(a, _ own, e *listed) { a.Append(e); a.Delete(0) },
+	add("array-queue", many, func(a, _ own, e *listed) { a.Append(e); a.Delete(0) },
 		func(s *lockedSlice, _ slots, e *listed) {
 			s.slots = append(s.slots, e)
 			s.relock()
 			s.slots[0], s.slots = nil, s.slots[1:]
 		})
-	add("insert-delete", few, func(a, twin own, e *listed) { a.Insert(twin.Len()/3, e); a.Delete(twin.Len() / 2) },
+	add("array-insert-delete", few, func(a, twin own, e *listed) { a.Insert(twin.Len()/3, e); a.Delete(twin.Len() / 2) },
 		func(s *lockedSlice, twin slots, e *listed) {
 			s.slots = slices.Insert(s.slots, len(twin)/3, e)
 			s.relock()
 			s.slots = slices.Delete(s.slots, len(twin)/2, len(twin)/2+1)
 		})
-	add("pad-compact", few, func(a, _ own, _ *listed) { a.SetLen(a.Len() + 8); a.Compact() },
+	add("array-pad-compact", few, func(a, _ own, _ *listed) { a.SetLen(a.Len() + 8); a.Compact() },
 		func(s *lockedSlice, _ slots, _ *listed) {
 			s.slots = append(s.slots, make(slots, 8)...)
 			s.relock()
 			s.slots = slices.DeleteFunc(s.slots, func(e *listed) bool { return e == nil })
 		})
-	add("index", few, func(a, twin own, e *listed) { expect("as the index", a.Index(e), twin.Len()/2) },
+	add("array-index", few, func(a, twin own, e *listed) { expect("as the index", a.Index(e), twin.Len()/2) },
 		func(s *lockedSlice, twin slots, e *listed) {
 			expect("as the index", slices.Index(s.slots, e), len(twin)/2)
 		})
-	add("backward", few, func(a, _ own, _ *listed) {
+	add("array-backward", few, func(a, _ own, _ *listed) {
 		for _, e := range a.Backward() {
 			weighOne(e)
 		}
@@ -85,21 +84,21 @@ func init() {
 			weighOne(e)
 		}
 	})
-	add("clone", few, func(a, _ own, _ *listed) { runtime.KeepAlive(a.Clone()) }, func(s *lockedSlice, _ slots, _ *listed) {
+	add("array-clone", few, func(a, _ own, _ *listed) { runtime.KeepAlive(a.Clone()) }, func(s *lockedSlice, _ slots, _ *listed) {
 		clonedSlice = &lockedSlice{lockedSlots[*listed]{slots: slices.Clone(s.slots)}}
 	})
-	add("equal", few, func(a, twin own, _ *listed) { must(a.Equal(twin)) }, func(s *lockedSlice, twin slots, _ *listed) { must(slices.Equal(s.slots, twin)) })
-	add("json", 1, func(a, _ own, _ *listed) { throughJSON(a) }, func(s *lockedSlice, _ slots, _ *listed) { throughJSON((*codedSlice)(&s.slots)) })
+	add("array-equal", few, func(a, twin own, _ *listed) { must(a.Equal(twin)) }, func(s *lockedSlice, twin slots, _ *listed) { must(slices.Equal(s.slots, twin)) })
+	add("array-json", 1, func(a, _ own, _ *listed) { throughJSON(a) }, func(s *lockedSlice, _ slots, _ *listed) { throughJSON((*codedSlice)(&s.slots)) })
 
 	worst := func(name string, call func(a array, length int, e *listed)) {
 		work := func(m *meter, newArray func() array, size int) {
 			m.repeat(func() int { return worstArrayCall(m, newArray(), size, call) })
 		}
-		widerRows = append(widerRows, row{name: "array-worst-" + name, sizes: []int{1e7}, unit: worstTime, steady: true, contenders: doing(work, observerArrays...), targets: []target{timesBest(1)}})
+		widerRows = append(widerRows, newRow(name, huge, doing(work, observerArrays...), noWorse).in(worstTime).steadily())
 	}
-	worst("append", func(a array, _ int, e *listed) { a.append(e) })
-	worst("at", func(a array, length int, _ *listed) { a.at(length / 4) })
-	worst("set", func(a array, length int, e *listed) { a.set(length/4, e) })
+	worst("array-worst-append", func(a array, _ int, e *listed) { a.append(e) })
+	worst("array-worst-at", func(a array, length int, _ *listed) { a.at(length / 4) })
+	worst("array-worst-set", func(a array, length int, e *listed) { a.set(length/4, e) })
 }
 
 var clonedSlice *lockedSlice // so that the clone is made
@@ -111,12 +110,6 @@ func (l *lockedSlots[E]) relock() {
 }
 
 func weighOne(e *listed) { must(e.Weight == 1) }
-
-func must(right bool) {
-	if !right {
-		panic("bench: a contender gave a wrong answer")
-	}
-}
 
 // A codedSlice has JSON methods, as a type that holds a lock needs.
 type codedSlice []*listed
@@ -154,9 +147,7 @@ func worstArrayCall(m *meter, a array, size int, call func(a array, length int, 
 		collector.CollectExhaustively()
 	}()
 	for ; calls == 0 || !done.Load(); calls++ {
-		start := time.Now()
-		call(a, int(length.Load()), resident)
-		m.worst = max(m.worst, time.Since(start), 1)
+		m.timeCall(func() { call(a, int(length.Load()), resident) })
 		time.Sleep(50 * time.Microsecond)
 	}
 	return calls

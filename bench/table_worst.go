@@ -7,19 +7,13 @@ import (
 
 // These workloads find the slowest single call on a table.
 
-func worstOf(m *meter, call func()) {
-	start := time.Now()
-	call()
-	m.worst = max(m.worst, time.Since(start), 1) // a coarse clock may not tick
-}
-
 // worstInsert fills a table.
 func worstInsert[K, V any](m *meter, s subject[K, V], size int) {
 	onNewEntries(m, s, size, func(keys []K, values []V) func() {
 		t := s.newTable()
 		return func() {
 			for i := range keys {
-				worstOf(m, func() { t.storeEach(keys[i:i+1], values[i:]) })
+				m.timeCall(func() { t.storeEach(keys[i:i+1], values[i:]) })
 			}
 		}
 	})
@@ -31,7 +25,7 @@ func worstDelete[K, V any](m *meter, s subject[K, V], size int) {
 		t := s.tableOf(keys, values)
 		return func() {
 			for i := range keys {
-				worstOf(m, func() { t.deleteEach(keys[i : i+1]) })
+				m.timeCall(func() { t.deleteEach(keys[i : i+1]) })
 			}
 		}
 	})
@@ -55,19 +49,10 @@ func worstWhileSwept[K, V any](m *meter, s subject[K, V], size int) {
 		m.time(func() (ops int) {
 			for ; ops == 0 || !isClosed(swept); ops++ {
 				key := keys[ops%kept:][:1]
-				worstOf(m, func() { expectHits(t, key, 1) })
-				worstOf(m, func() { t.storeEach(key, values[(ops+1)%size:]) })
+				m.timeCall(func() { expectHits(t, key, 1) })
+				m.timeCall(func() { t.storeEach(key, values[(ops+1)%size:]) })
 			}
 			return ops
 		})
-	}
-}
-
-func isClosed(c chan struct{}) bool {
-	select {
-	case <-c:
-		return true
-	default:
-		return false
 	}
 }

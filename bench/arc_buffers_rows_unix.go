@@ -10,7 +10,7 @@ import (
 
 func init() {
 	// A step makes a buffer of size bytes, touches it and frees it.
-	over := func(cycle func(size int) error) func(*meter, int) {
+	over := func(cycle func(size int) error) workload {
 		return func(m *meter, size int) {
 			calling(func() { exitOn(cycle(size)) })(m, 20)
 		}
