@@ -230,6 +230,7 @@ func makeAndTakeManualHandles(all []*manualResource) func() {
 	}
 }
 
+//go:noinline
 func lookUpHandles(handleOf func(*resource) arc.Handle) func([]*resource) func() {
 	return func(all []*resource) func() {
 		handles := generate(len(all), func(i int) arc.Handle { return handleOf(all[i]) })

@@ -42,7 +42,7 @@ func init() {
 			}),
 			timing(func(elements slots) func(*listed) {
 				s := &lockedSlice{lockedSlots[*listed]{slots: slices.Clone(elements)}}
-				return func(e *listed) { s.mu.Lock(); peer(s, elements, e); s.mu.Unlock() }
+				return s.locking(peer, elements)
 			})))
 	}
 	const many, few = 1000, 20
@@ -102,6 +102,11 @@ func init() {
 }
 
 var clonedSlice *lockedSlice // so that the clone is made
+
+//go:noinline
+func (s *lockedSlice) locking(call func(*lockedSlice, []*listed, *listed), twin []*listed) func(*listed) {
+	return func(e *listed) { s.mu.Lock(); call(s, twin, e); s.mu.Unlock() }
+}
 
 // relock stands between two calls.
 func (l *lockedSlots[E]) relock() {

@@ -17,6 +17,7 @@ func init() {
 	)
 }
 
+//go:noinline
 func mergingInto(newData func(*dispatch.Queue, func(int), ...source.Option) *source.Data[int]) routine {
 	return func(size int) func() {
 		s := newData(dispatch.NewSerial("bench"), func(int) {})

@@ -1,6 +1,10 @@
 package main
 
 // The common ways to turn a piece of work into a [workload].
+//
+// When the compiler inlines a function that returns a closure, it inlines nothing
+// into its copy of that closure. So one that makes a single contender's hot loop
+// is marked go:noinline.
 
 import (
 	"runtime"
@@ -25,7 +29,7 @@ func calling(call func()) workload {
 	return stepping(func(size int) func() { return repeating(size, call) })
 }
 
-// repeating inlines, and op with it.
+// repeating costs every contender an indirect call per operation, about a nanosecond.
 func repeating(size int, op func()) func() {
 	return func() {
 		for range size {

@@ -140,7 +140,11 @@ func onEachKey[T any](fill func([]int) T, call func(T, int)) workload {
 		keys := generate(size, newInt)
 		t, order := fill(keys), randomOrder(keys)
 		settle()
-		inStretches(m, len(order), func(start, end int) { each(order[start:end], func(k int) { call(t, k) }) })
+		inStretches(m, len(order), func(start, end int) {
+			for _, k := range order[start:end] {
+				call(t, k)
+			}
+		})
 	}
 }
 

@@ -164,7 +164,8 @@ func deleteInsert[K, V any](m *meter, s subject[K, V], size int) {
 // churn inserts batches of size keys that die at once, and then collects until
 // the table has emptied itself, so that no contender leaves work undone.
 func churn[K, V any](m *meter, s subject[K, V], size int) {
-	const batches, maxCycles = 256, 64
+	const maxCycles = 64
+	batches := m.fixed(256)
 	t := s.newTable()
 	m.repeat(func() int {
 		for range batches {
@@ -183,7 +184,7 @@ func churn[K, V any](m *meter, s subject[K, V], size int) {
 // gcCycle times GC cycles, and the work that they set off, beside a full table.
 // It takes enough of them to see a sweeper that visits old entries only now and then.
 func gcCycle[K, V any](m *meter, s subject[K, V], size int) {
-	const cycles = 16
+	cycles := m.fixed(16)
 	keys, values := s.entries(size)
 	t := s.tableOf(keys, values)
 	settle()
