@@ -12,14 +12,15 @@ import (
 // first round does not wait, since a hook may itself be waiting for a death, and
 // so it is quiet only if no hook was running.
 //
-// Other goroutines may make garbage for ever. So a call's first round turns
-// every entry old, nothing else ages while a call is under way, and later
-// rounds heed only old deaths. Calls that overlap would feed each other old
-// entries, so a quiet round settles all the calls that aged theirs before it.
+// Other goroutines may make garbage for ever. So one round opens an epoch by
+// turning every entry old, nothing else ages while a call is under way, and a
+// later round without old deaths settles the epoch. A call is done once an epoch
+// that opened after it began is settled. The next opens only then, or a stream
+// of calls would feed the earlier ones old entries for ever.
 var (
 	collecting atomic.Int32  // calls under way
-	lastCall   atomic.Uint64 // numbers the calls as they age their entries
-	settled    uint64        // calls up to this one are done; guarded by passMu
+	opened     atomic.Uint64 // the latest epoch; written under passMu
+	settled    uint64        // that one or the one before; guarded by passMu
 )
 
 // Collect returns once everything that was unreachable before the call has
@@ -38,23 +39,16 @@ func Collect(ctx context.Context) error {
 }
 
 type collectCall struct {
-	number uint64 // zero until the first round has aged the entries
+	epoch uint64 // the one to settle; zero before the first round
 }
 
 func (c *collectCall) round(ctx context.Context) (done bool, err error) {
-	p := newPass()
-	p.Full = true
-	deaths := &counters.oldDeaths
-	if c.number == 0 {
-		p.aging = Newborn
-		deaths = &counters.deaths
-	}
 	// The counters include what writers and background passes remove. A death
 	// that is already counted has its hook finished or in these batches.
-	covered := lastCall.Load()
-	deathsBefore := deaths.Load()
+	covered := opened.Load()
+	deaths, oldDeaths := counters.deaths.Load(), counters.oldDeaths.Load()
 	unfinished := unfinishedBatches()
-	if c.number != 0 {
+	if c.epoch != 0 {
 		for _, b := range unfinished {
 			b.await(ctx)
 		}
@@ -66,17 +60,31 @@ func (c *collectCall) round(ctx context.Context) (done bool, err error) {
 
 	// A pass that overlapped the GC would keep dropped collections alive.
 	passMu.Lock()
-	runtime.GC()
-	p.awaited = make(chan struct{})
-	p.run()
-	if c.number == 0 {
-		c.number = lastCall.Add(1)
+	if c.epoch == 0 {
+		c.epoch = opened.Load() + 1
+	} else if settled >= c.epoch {
+		passMu.Unlock()
+		return true, nil
 	}
-	quiet := len(unfinished) == 0 && deaths.Load() == deathsBefore
-	if quiet {
+	p := newPass()
+	p.Full, p.awaited = true, make(chan struct{})
+	opens := settled == opened.Load()
+	if opens {
+		p.aging = Newborn
+	}
+	runtime.GC()
+	p.run()
+	if opens {
+		opened.Add(1)
+	}
+	switch {
+	case len(unfinished) > 0:
+	case counters.deaths.Load() == deaths: // ages don't matter then
+		settled, done = opened.Load(), true
+	case counters.oldDeaths.Load() == oldDeaths:
 		settled = max(settled, covered)
 	}
-	done = quiet || settled >= c.number
+	done = done || settled >= c.epoch
 	passMu.Unlock()
 	p.log()
 
