@@ -68,10 +68,12 @@ func (v *WeakVar[T]) load() (value T, cell *byte) {
 		if cell = v.cell.Load(); cell == nil {
 			return value, nil
 		}
-		// A value that died after it was overwritten says nothing about v.
-		if value, alive := hold.OfKind[T](hold.Kind(v.kind.Load())).Get(hold.Cell(cell)); alive || v.cell.Load() == cell {
+		if value, alive := hold.OfKind[T](hold.Kind(v.kind.Load())).Get(hold.Cell(cell)); alive {
 			return value, cell
 		}
+		// A counted value can die under a swap that saw it alive. Once we have
+		// reported it gone, that swap must fail.
+		v.cell.CompareAndSwap(cell, nil)
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/nibs/nibs/collector"
+	"github.com/nibs/nibs/collector/arc"
 	"github.com/nibs/nibs/foundation/maptable"
 	"github.com/nibs/nibs/foundation/pointerfunctions"
 )
@@ -135,4 +136,27 @@ func TestWeakVarLosesNoUpdateWhileOldValuesDie(t *testing.T) {
 	assert.Equal(t, fmt.Sprint("node ", writers*steps), v.Load().String())
 	runtime.KeepAlive(first)
 	runtime.KeepAlive(&latest)
+}
+
+type counted struct{ arc.Object }
+
+func TestWeakVarNeverReplacesAValueThatWasSeenGone(t *testing.T) {
+	t.Run("pointer", testReleaseDuringSwap[*counted])
+	t.Run("interface", testReleaseDuringSwap[arc.Counted])
+}
+
+func testReleaseDuringSwap[T any](t *testing.T) {
+	var v collector.WeakVar[T]
+	old, next := arc.New[counted](), arc.New[counted]()
+	defer arc.Release(next)
+	v.Store(any(old).(T))
+	_, swapped := v.SwapIf(any(next).(T), func(held T) bool {
+		if any(held) != old {
+			return false
+		}
+		arc.Release(old)
+		return assert.Nil(t, v.Load())
+	})
+	assert.False(t, swapped)
+	assert.Nil(t, v.Load())
 }
