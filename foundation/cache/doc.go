@@ -22,7 +22,8 @@
 // that sees it. No lock is held while your code runs: loaders, cost functions,
 // hooks and loop bodies may all use the cache, panic or call [runtime.Goexit].
 //
-// Most hits write no shared memory. Eviction happens within your calls. An idle
-// cache has no goroutine or timer, and a dropped one is collected; there is
+// Most hits write no shared memory. Eviction happens within your calls, and so
+// does growth, which stalls the writers of a large cache; see [WithCapacity]. An
+// idle cache has no goroutine or timer, and a dropped one is collected; there is
 // nothing to close.
 package cache

@@ -10,8 +10,8 @@ type Option[K comparable, V any] struct {
 }
 
 // WithCapacity makes room at once for keeping n objects, at some 40 bytes each.
-// Without it the record of what is kept doubles as it fills, and writers wait for
-// that: at a million objects, for tens of milliseconds.
+// Without it the record of what is kept doubles as it fills. Writers wait for that,
+// for a time in proportion to its size: tenths of a second at a million objects.
 func WithCapacity[K comparable, V any](n int) Option[K, V] {
 	if n < 0 {
 		panic(fmt.Sprintf("cache.WithCapacity: %d is negative; give zero or more", n))
