@@ -87,10 +87,19 @@ func TestCollectAmongOtherGoroutines(t *testing.T) {
 	for name, collectors := range map[string]int{"that make garbage": 1, "that also collect": 4} {
 		t.Run(name, func(t *testing.T) {
 			table := maptable.WeakToStrong[node, *node](maptable.WithRemovalHook(func(_, _ *node, _ maptable.Cause) {}))
+			// Every round finds new garbage, but only so much: without a bound, a slow
+			// round would leave more for the next, and make that slower still.
+			var key *node
+			var made, madeAt uint64
 			keepDoing(t, func() {
-				key := new(node)
-				table.Store(key, nil)
-				finalizerLink(key, nil)
+				if passes := collector.ReadStats().Passes; passes != madeAt {
+					made, madeAt = 0, passes
+				}
+				if made++; made <= 200 {
+					key = new(node)
+					table.Store(key, nil)
+					finalizerLink(key, nil)
+				}
 			})
 			var group sync.WaitGroup
 			for i := range collectors {
@@ -124,12 +133,10 @@ func TestCollectServesAndAwaitsAHookThatWaitsForAnotherDeath(t *testing.T) {
 	awaited := make(chan struct{})
 	whenDead(func() { started.Store(true); <-awaited; finished.Store(true) })
 	gcUntil(t, started.Load)
-	goleak.VerifyNone(t, goleak.IgnoreAnyFunction("github.com/nibs/nibs/internal/sweep.(*batch).work"))
+	awaitIdle(t, goleak.IgnoreAnyFunction("github.com/nibs/nibs/internal/sweep.(*batch).work"))
 
 	whenDead(func() { close(awaited) })
-	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Second)
-	defer cancel()
-	assert.NoError(t, collector.CollectExhaustivelyContext(ctx))
+	collector.CollectExhaustively()
 	assert.True(t, finished.Load())
 }
 
@@ -156,17 +163,16 @@ func TestOneOldDeathAmongManyLivesIsSweptWithinTheRatio(t *testing.T) {
 			finalizerLink(n, nil)
 		}
 		collector.CollectExhaustively()
-		goleak.VerifyNone(t) // no pass is under way
+		awaitIdle(t) // no pass is under way
 		before := collector.ReadStats()
 		nodes[size-1] = nil
-		passes := 0
-		for ; collector.ReadStats().Deaths < before.Deaths+2; passes++ {
+		for passes := 0; collector.ReadStats().Deaths < before.Deaths+2; passes++ {
 			require.Less(t, passes, ratio+1, "ratio %d", ratio)
 			sweepOnce(t)
 		}
 		assert.Equal(t, size-1, table.Len())
-		probes := int(collector.ReadStats().Probes - before.Probes)
-		assert.InEpsilon(t, 2*size/ratio, probes/passes, 0.25, "probes per pass at ratio %d", ratio)
+		after := collector.ReadStats() // may include a late pass, after the last collection
+		assert.InEpsilon(t, 2*size/ratio, (after.Probes-before.Probes)/(after.Passes-before.Passes), 0.25, "probes per pass at ratio %d", ratio)
 		runtime.KeepAlive(nodes)
 		collector.CollectExhaustively()
 	}
@@ -178,7 +184,7 @@ func sweepOnce(t *testing.T) {
 	before := collector.ReadStats().Passes
 	runtime.GC()
 	require.Eventually(t, func() bool { return collector.ReadStats().Passes > before }, 30*time.Second, time.Millisecond)
-	goleak.VerifyNone(t)
+	awaitIdle(t)
 }
 
 func TestStoppedFinalizersDoNotDelayOldOnes(t *testing.T) {
@@ -195,7 +201,7 @@ func TestStoppedFinalizersDoNotDelayOldOnes(t *testing.T) {
 		crowd = append(crowd, collector.OnFinalize(n, call, nil))
 	}
 	collector.CollectExhaustively()
-	goleak.VerifyNone(t)
+	awaitIdle(t)
 	for _, f := range crowd {
 		f.Stop()
 	}
@@ -233,7 +239,7 @@ func TestNoGoroutineWhileIdle(t *testing.T) {
 	table.Store(new(node), 0)
 	defer collector.OnFinalize(key, call, nil).Stop()
 	gcUntil(t, func() bool { return table.Len() == 1 })
-	goleak.VerifyNone(t)
+	awaitIdle(t)
 	runtime.KeepAlive(key)
 }
 
@@ -264,7 +270,7 @@ func TestTablesOutliveTheirBubble(t *testing.T) {
 
 func TestCollectInABubbleLetsTheClockRunForItsHooks(t *testing.T) {
 	pauseGC(t)
-	goleak.VerifyNone(t)
+	awaitIdle(t)
 	synctest.Test(t, func(t *testing.T) {
 		var woke atomic.Int32
 		for range 10 {

@@ -11,7 +11,6 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"go.uber.org/goleak"
 
 	"github.com/nibs/nibs/collector"
 	"github.com/nibs/nibs/foundation/maptable"
@@ -149,7 +148,7 @@ func TestEventsAreLoggedOnlyWhileThereIsALogger(t *testing.T) {
 		collector.Enable()
 		collector.Enable()
 		collector.SetLogger(nil)
-		goleak.VerifyNone(t) // a background pass may still be logging
+		awaitIdle(t) // a background pass may still be logging
 		return out.take()
 	}
 	collector.CollectExhaustively()

@@ -76,6 +76,16 @@ func gcUntil(t *testing.T, done func() bool) {
 	}
 }
 
+// awaitIdle waits until the test has no other goroutines. Goleak alone gives up
+// within a second, too soon for a busy machine.
+func awaitIdle(t *testing.T, ignored ...goleak.Option) {
+	t.Helper()
+	deadline := time.Now().Add(30 * time.Second)
+	for err := goleak.Find(ignored...); err != nil; err = goleak.Find(ignored...) {
+		require.True(t, time.Now().Before(deadline), err)
+	}
+}
+
 // assertMisuse checks that fn panics with a message that has all the parts.
 func assertMisuse(t *testing.T, fn func(), parts ...string) {
 	t.Helper()

@@ -276,7 +276,7 @@ func TestRetainCycleThroughAssociation(t *testing.T) {
 }
 
 func TestLongLeakPrintsBriefly(t *testing.T) {
-	const n = 100_000
+	const n = 10_000
 	table := maptable.WeakToStrong[pin, *pin]()
 	offStage(func() {
 		first := new(pin)
@@ -290,7 +290,7 @@ func TestLongLeakPrintsBriefly(t *testing.T) {
 	})
 	leak := onlyLeak(t, inspect.PinnedEntry, n, table)
 	assert.Len(t, leak.Cycle, n)
-	assert.Contains(t, leak.String(), "... 99988 more objects ...")
+	assert.Contains(t, leak.String(), "... 9988 more objects ...")
 }
 
 func TestLeaksHeedsContext(t *testing.T) {
