@@ -33,7 +33,7 @@ func (a *Array[T]) Remove(v T) bool {
 		if !found {
 			return false
 		}
-		if a.deleteIfStill(place, cell) {
+		if a.deleteIfStill(place, cell, a.isNil(v)) {
 			return true
 		}
 	}
@@ -84,10 +84,12 @@ func (s *storage) skipTo(target unsafe.Pointer, rest span) span {
 	return rest
 }
 
-func (a *Array[T]) deleteIfStill(place span, cell hold.Cell) bool {
+// deleteIfStill deletes the slot at place, unless its cell has gone or has died
+// since it matched.
+func (a *Array[T]) deleteIfStill(place span, cell hold.Cell, matchedNil bool) bool {
 	a.store.mu.Lock()
 	l := a.store.layout()
-	if place = place.in(l); place.lo == place.hi || *l.slot(place.lo) != cell {
+	if place = place.in(l); place.lo == place.hi || *l.slot(place.lo) != cell || a.isNil(a.get(cell)) != matchedNil {
 		a.store.mu.Unlock()
 		return false
 	}

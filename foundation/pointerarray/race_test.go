@@ -11,6 +11,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/nibs/nibs/collector/arc"
 	"github.com/nibs/nibs/foundation/internal/testkit"
 	"github.com/nibs/nibs/foundation/pointerarray"
 	pf "github.com/nibs/nibs/foundation/pointerfunctions"
@@ -141,4 +142,22 @@ func TestRemoveFollowsAWriteAfterItsMatch(t *testing.T) {
 		assert.Equal(t, c.removes, a.Remove(2), name)
 		assert.Equal(t, c.want, contents(a), name)
 	}
+}
+
+func TestRemovePassesOverAMatchThatDies(t *testing.T) {
+	type counted struct{ arc.Object }
+	dying, twin := arc.New[counted](), arc.New[counted]()
+	defer arc.Release(twin)
+	var a *pointerarray.Array[*counted]
+	die := sync.OnceFunc(func() {
+		arc.Release(dying)
+		assert.Nil(t, a.At(0))
+	})
+	allAlike := pf.Weak[counted]().WithEquality(
+		func(maphash.Seed, *counted) uint64 { return 0 },
+		func(_, _ *counted) bool { die(); return true })
+	a = with(pointerarray.New(allAlike), dying, twin)
+	assert.True(t, a.Remove(twin))
+	assert.Equal(t, []*counted{nil}, contents(a), "a slot that has read nil stays")
+	assert.True(t, a.Remove(nil))
 }
