@@ -90,12 +90,23 @@ func (sp span) next(dir direction) int {
 	return sp.lo
 }
 
-// advanced returns sp without its next element.
-func (sp span) advanced(dir direction) span {
+// nextRun returns sp as it is in the current layout, those of its slots that share
+// a page with its next element, and the index of the first of them.
+func (s *storage) nextRun(sp span, dir direction) (now span, l *layout, run []hold.Cell, first int) {
+	l = s.layout()
+	if now = sp.in(l); now.lo < now.hi {
+		first = max(now.lo, l.startOf(l.pageOf(now.next(dir))))
+		run = l.run(first, now.hi)
+	}
+	return now, l, run, first
+}
+
+// advanced returns sp without its next n elements.
+func (sp span) advanced(dir direction, n int) span {
 	if dir == backward {
-		sp.hi--
+		sp.hi -= n
 	} else {
-		sp.lo++
+		sp.lo += n
 	}
 	return sp
 }
@@ -117,7 +128,7 @@ func (s *storage) take(sp *span, dir direction) (int, hold.Cell) {
 			*sp = s.aim(*sp, dir)
 			continue
 		}
-		*sp = sp.advanced(dir)
+		*sp = sp.advanced(dir, 1)
 		return i, cell
 	}
 	return -1, nil

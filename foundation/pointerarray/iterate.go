@@ -2,6 +2,7 @@ package pointerarray
 
 import (
 	"iter"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/nibs/nibs/internal/handle"
@@ -33,8 +34,8 @@ func (a *Array[T]) Values() iter.Seq[T] {
 }
 
 // iterate is small enough for the compiler to inline it, and the loop body, into
-// the caller. It keeps no page while the body runs, since that would keep deleted
-// elements alive.
+// the caller. It keeps a page while the body runs only if that is of weak cells,
+// since any other would keep deleted elements alive.
 func (a *Array[T]) iterate(dir direction, skipNils bool) iter.Seq2[int, T] {
 	return func(yield func(int, T) bool) {
 		s := &a.store
@@ -42,19 +43,36 @@ func (a *Array[T]) iterate(dir direction, skipNils bool) iter.Seq2[int, T] {
 			a.pinEach(dir, skipNils, yield)
 			return
 		}
-		for rest := s.whole(); rest.lo < rest.hi; {
+		rest := s.whole()
+		for hold.IsWord[T]() && s.kind == hold.Weak && rest.lo < rest.hi {
+			now, l, run, first := s.nextRun(rest, dir)
+			n := 0
+			for ; n < len(run); n++ {
+				k := n
+				if dir == backward {
+					k = len(run) - 1 - n
+				}
+				cell := atomic.LoadPointer(&run[k])
+				if s.current.Load() != l {
+					break
+				}
+				target := handle.Value(handle.Handle(cell))
+				if (target != nil || !skipNils) && !yield(first+k, *(*T)(unsafe.Pointer(&target))) {
+					return
+				}
+			}
+			rest = now.advanced(dir, n)
+		}
+		for rest.lo < rest.hi {
 			i := rest.next(dir)
 			cell, ok := s.peek(i, rest.page, rest.pending)
 			if !ok {
 				rest = s.aim(rest, dir)
 				continue
 			}
-			rest = rest.advanced(dir)
+			rest = rest.advanced(dir, 1)
 			var v T
-			if hold.IsWord[T]() && (s.kind == hold.Direct || s.kind == hold.Weak) { // get, without its calls
-				if s.kind == hold.Weak {
-					cell = handle.Value(handle.Handle(cell))
-				}
+			if hold.IsWord[T]() && s.kind == hold.Direct { // get, without its calls
 				v, ok = *(*T)(unsafe.Pointer(&cell)), cell != nil
 			} else if cell != nil {
 				v, ok = a.policy.Get(cell)
