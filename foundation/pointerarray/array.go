@@ -137,10 +137,14 @@ func (a *Array[T]) Compact() {
 	}
 	a.store.mu.Lock()
 	defer a.store.mu.Unlock()
-	a.store.drop(0, a.Len(), func(cell hold.Cell) bool {
-		// Dead may lag, and no slot that has read nil may stay.
-		return cell == nil || a.store.kind.IsWeak() && a.isNil(a.get(cell))
-	})
+	// Dead may lag, and no slot that has read nil may stay.
+	readsNil := func(cell hold.Cell) bool { return a.isNil(a.get(cell)) }
+	gaps := a.store.appendGaps(make([]int, 0, fewGaps), 0, a.Len(), readsNil)
+	if n := len(gaps); n > 0 && gaps[n-1]-gaps[0] == n-1 {
+		a.store.cut(gaps[0], gaps[0]+n) // which at either end copies nothing
+	} else {
+		a.store.drop(gaps)
+	}
 }
 
 // Generic code is compiled in its user's package, which can inline a function of

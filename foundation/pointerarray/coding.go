@@ -80,6 +80,6 @@ func (a *Array[T]) replace(elements []T) {
 	defer a.store.mu.Unlock()
 	n := a.Len()
 	old := a.store.owned(0, n)
-	a.store.splice(0, n, leaving, 0, &shift{cut: n})
+	a.store.splice(0, n, leaving, 0, &shift{added: -n})
 	leaving = old
 }

@@ -13,9 +13,9 @@ import (
 // the GC frees the rest. A shift is filled in before the layout that follows it
 // is published, and read only by those who have loaded that layout or a later one.
 type shift struct {
-	at, added, cut int
-	gaps           []int // more indexes that went, ascending
-	next           *shift
+	at, added int    // added is negative for a cut
+	gaps      *[]int // or else the indexes that went, ascending
+	next      *shift
 }
 
 // record fills in the blank shift sh, and returns the new end of the chain.
@@ -25,10 +25,17 @@ func (sh *shift) record(how *shift) *shift {
 	return sh.next
 }
 
-// closeUp returns where the boundary before index i is after sh's deletions.
-func (sh *shift) closeUp(i int) int {
-	gapsBefore, _ := slices.BinarySearch(sh.gaps, i)
-	return i - gapsBefore - min(max(i-sh.at, 0), sh.cut)
+// moved returns where the boundary before index i is after sh. An insertion at i
+// comes before the boundary.
+func (sh *shift) moved(i int) int {
+	switch {
+	case sh.gaps != nil:
+		gapsBefore, _ := slices.BinarySearch(*sh.gaps, i)
+		return i - gapsBefore
+	case i < sh.at:
+		return i
+	}
+	return max(i+sh.added, sh.at)
 }
 
 // A span is the elements from index lo up to hi, wherever they move. It refers to
@@ -49,13 +56,9 @@ func (s *storage) whole() span {
 func (sp span) in(l *layout) span {
 	for ; sp.pending != l.next && sp.lo < sp.hi; sp.pending = sp.pending.next {
 		sh := sp.pending
-		if sh.at <= sp.lo {
-			sp.lo += sh.added
+		if sp.lo = sh.moved(sp.lo); sh.at < sp.hi {
+			sp.hi = sh.moved(sp.hi)
 		}
-		if sh.at < sp.hi {
-			sp.hi += sh.added
-		}
-		sp.lo, sp.hi = sh.closeUp(sp.lo), sh.closeUp(sp.hi)
 	}
 	return sp
 }

@@ -15,9 +15,9 @@ type layout struct {
 	pages    []page
 	origin   int // slots cut off the front of the first page
 	capacity int
-	length   atomic.Int64
-	next     *shift // blank until indexes change
-	rewound  bool   // readers of earlier layouts may still load its unused slots
+	length   uintptr // atomic once the layout is published
+	next     *shift  // blank until indexes change
+	rewound  bool    // readers of earlier layouts may still load its unused slots
 }
 
 type page struct {
@@ -28,7 +28,8 @@ type page struct {
 // pageSize leaves room for the allocator's header within 1,024 words.
 const pageSize = 1022
 
-func (l *layout) len() int { return int(l.length.Load()) }
+func (l *layout) len() int     { return int(atomic.LoadUintptr(&l.length)) }
+func (l *layout) setLen(n int) { atomic.StoreUintptr(&l.length, uintptr(n)) }
 
 // startOf returns the first index in page p, or the length if there is no such page.
 func (l *layout) startOf(p int) int {

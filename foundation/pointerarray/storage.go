@@ -28,6 +28,7 @@ type storage struct {
 
 const (
 	minSlots = 4
+	fewGaps  = 32           // are listed on the stack
 	minPage  = pageSize / 4 // a page in the middle that has less joins the next
 )
 
@@ -63,7 +64,7 @@ func (s *storage) publish(l *layout, length int, how *shift) *layout {
 	if n := len(l.pages); n > 0 {
 		l.capacity = l.pages[n-1].start + len(l.pages[n-1].slots) - l.origin
 	}
-	l.length.Store(int64(length))
+	l.length = uintptr(length)
 	switch l.next = s.layout().next; {
 	case l.next == nil:
 		l.next = new(shift)
@@ -126,7 +127,7 @@ func (s *storage) append(cell hold.Cell) {
 	} else {
 		*slot = cell
 	}
-	l.length.Store(int64(n + 1))
+	l.setLen(n + 1)
 }
 
 func (s *storage) grow() *layout {
@@ -153,7 +154,7 @@ func (s *storage) reserve(length int) *layout {
 	return s.publish(&layout{pages: pages, origin: l.origin}, n, nil)
 }
 
-func (s *storage) pad(length int) { s.reserve(length).length.Store(int64(length)) }
+func (s *storage) pad(length int) { s.reserve(length).setLen(length) }
 
 func (s *storage) insert(i int, cell hold.Cell) {
 	if i < s.Len() {
@@ -173,9 +174,9 @@ func (s *storage) owned(i, j int) []hold.Cell {
 
 // cut deletes the cells from i up to j, and returns them if they are owned.
 func (s *storage) cut(i, j int) (owned []hold.Cell) {
-	l, how := s.layout(), &shift{at: i, cut: j - i}
+	l, how := s.layout(), &shift{at: i, added: i - j}
 	owned = s.owned(i, j)
-	left, firstPage := l.len()-how.cut, len(l.pages[0].slots)
+	left, firstPage := l.len()+how.added, len(l.pages[0].slots)
 	switch sparse := left < firstPage/4 && firstPage > 4*minSlots; {
 	case !sparse && j == l.len() && i >= l.startOf(len(l.pages)-1):
 		s.publish(&layout{pages: l.pages, origin: l.origin, rewound: true}, left, how)
@@ -186,31 +187,36 @@ func (s *storage) cut(i, j int) (owned []hold.Cell) {
 		return owned
 	}
 	for k := i; k < j; k++ {
-		atomic.StorePointer(l.slot(k), nil)
+		if slot := l.slot(k); *slot != nil {
+			atomic.StorePointer(slot, nil)
+		}
 	}
 	return owned
 }
 
-// drop deletes the gaps among the cells from i up to j.
-func (s *storage) drop(i, j int, isGap func(hold.Cell) bool) {
-	var gaps []int
-	l := s.layout()
-	for k, cell := range l.cells(i, j) {
-		if isGap(cell) {
-			gaps = append(gaps, k)
+// appendGaps appends the indexes from i up to j of nil cells and dead ones.
+func (s *storage) appendGaps(gaps []int, i, j int, dead func(hold.Cell) bool) []int {
+	for l, weak := s.layout(), s.kind.IsWeak(); i < j; {
+		run := l.run(i, j)
+		for k, cell := range run {
+			if cell == nil || weak && dead(cell) {
+				gaps = append(gaps, i+k)
+			}
 		}
+		i += len(run)
 	}
+	return gaps
+}
+
+// drop deletes the cells at the indexes in gaps, which ascend.
+func (s *storage) drop(gaps []int) {
 	if len(gaps) == 0 {
 		return
 	}
-	i, j = gaps[0], gaps[len(gaps)-1]+1
-	kept, later := make([]hold.Cell, 0, j-i-len(gaps)), gaps
-	for k, cell := range l.cells(i, j) {
-		if k == later[0] {
-			later = later[1:]
-		} else {
-			kept = append(kept, cell)
-		}
+	l, i, j := s.layout(), gaps[0], gaps[len(gaps)-1]+1
+	kept := make([]hold.Cell, 0, j-i-len(gaps))
+	for k := 1; k < len(gaps); k++ {
+		kept = l.appendCells(kept, gaps[k-1]+1, gaps[k])
 	}
-	s.splice(i, j, kept, 0, &shift{gaps: gaps})
+	s.splice(i, j, kept, 0, &shift{gaps: new(slices.Clone(gaps))})
 }

@@ -51,27 +51,25 @@ func (s *storage) purgeInBatches() {
 
 func (s *storage) hasGap(l *layout, i, j int) bool {
 	for _, cell := range l.cells(i, j) {
-		if s.vacant(cell) {
+		if cell == nil || s.kind.Dead(cell) {
 			return true
 		}
 	}
 	return false
 }
 
-func (s *storage) vacant(cell hold.Cell) bool { return cell == nil || s.kind.Dead(cell) }
-
 // purge closes the gaps from i up to j in a locked array, and keeps no element alive.
 func (s *storage) purge(i, j int) {
 	var tally sweep.Tally
-	s.drop(i, j, func(cell hold.Cell) bool {
-		vacant := s.vacant(cell)
-		if vacant && cell != nil {
+	s.drop(s.appendGaps(make([]int, 0, fewGaps), i, j, func(cell hold.Cell) bool {
+		dead := s.kind.Dead(cell)
+		if dead {
 			// A dead slot held nothing else alive, so its age, which tells an
 			// exhaustive collection to go round again, is never old.
 			tally.Died(sweep.Newborn, nil)
 		}
-		return vacant
-	})
+		return dead
+	}))
 	s.record.Died(tally.Deaths)
 	tally.Report()
 }
