@@ -14,7 +14,7 @@ import (
 // is published, and read only by those who have loaded that layout or a later one.
 type shift struct {
 	at, added int    // added is negative for a cut
-	gaps      *[]int // or else the indexes that went, ascending
+	gaps      *[]int // if not nil, these indexes went instead; they ascend
 	next      *shift
 }
 

@@ -20,7 +20,8 @@ import (
 // Each index is where the element is as its turn begins. So the body may pass it
 // to Set or Delete if nothing else shifts the array, and after deletions and
 // insertions indexes repeat and skip. A paused iteration keeps a few words for
-// each element inserted or deleted since it last ran.
+// each element inserted or deleted since it last ran, and may keep the old
+// storage of a weak array, but no element that was deleted.
 func (a *Array[T]) All() iter.Seq2[int, T] { return a.iterate(forward, false) }
 
 // Backward is [Array.All] from last to first.

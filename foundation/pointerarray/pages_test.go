@@ -22,6 +22,9 @@ func TestLongArraysAgainstASlice(t *testing.T) {
 	for seed := range uint64(30) {
 		random := rand.New(rand.NewPCG(seed, 2))
 		a, model := pointerarray.Strong[*node](), []*node{}
+		if seed%3 == 0 {
+			a = pointerarray.Weak[node]()
+		}
 		for step := range 150 {
 			at, times := random.IntN(len(model)+1), 1+random.IntN(1<<random.IntN(12))
 			switch op := random.IntN(9); op {
@@ -53,8 +56,10 @@ func TestLongArraysAgainstASlice(t *testing.T) {
 				a = a.Clone()
 				require.True(t, a.Equal(original))
 				if at < len(model) {
-					a.Set(at, newNode(0))
+					stranger := newNode(0)
+					a.Set(at, stranger)
 					require.False(t, a.Equal(original))
+					runtime.KeepAlive(stranger)
 					a.Set(at, model[at])
 					require.True(t, a.Remove(model[at]))
 					i := slices.Index(model, model[at])
@@ -68,6 +73,30 @@ func TestLongArraysAgainstASlice(t *testing.T) {
 			require.True(t, same, "seed %d, step %d", seed, step)
 		}
 	}
+}
+
+func TestAWeakLoopFollowsDeletionsAcrossPages(t *testing.T) {
+	nodes := make([]*node, 3000)
+	for i := range nodes {
+		nodes[i] = newNode(i)
+	}
+	for _, step := range []int{1, -1} {
+		a := with(pointerarray.Weak[node](), nodes...)
+		loop, want := a.All(), 0
+		if step < 0 {
+			loop, want = a.Backward(), len(nodes)-1
+		}
+		for i, n := range loop {
+			require.Same(t, nodes[want], n)
+			require.Same(t, n, a.At(i))
+			if want += step; want%700 == 1 {
+				a.Delete(i + step)
+				want += step
+			}
+		}
+		assert.Contains(t, []int{-1, len(nodes)}, want)
+	}
+	runtime.KeepAlive(nodes)
 }
 
 func TestNoChangeCopiesALongArray(t *testing.T) {
