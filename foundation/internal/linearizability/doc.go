@@ -7,6 +7,9 @@
 // comes after the test dropped its last reference, and before the test saw a weak
 // pointer read nil or the last release return.
 //
+// Iteration counts as a read of each key at some moment of the call, and Clear as
+// a delete.
+//
 // Each test goes on until its histories show that all those races took place.
 // For a longer run:
 //

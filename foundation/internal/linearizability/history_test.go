@@ -50,11 +50,12 @@ type subject interface {
 type hazard string
 
 const (
-	overlap hazard = "calls that overlap"
-	growth  hazard = "growth"
-	shrink  hazard = "shrinking"
-	death   hazard = "a death that changes a result"
-	sweep   hazard = "a sweep that finds the dead"
+	overlap  hazard = "calls that overlap"
+	growth   hazard = "growth"
+	shrink   hazard = "shrinking"
+	death    hazard = "a death that changes a result"
+	sweep    hazard = "a sweep that finds the dead"
+	clearing hazard = "a Clear during another call"
 )
 
 // A call is what a worker asked, what it got and when. Elements go by number,
@@ -228,8 +229,11 @@ func linearizable(model porcupine.NondeterministicModel, calls []call) bool {
 
 func (h *history) check(s subject) {
 	slices.SortFunc(h.calls, byBeginning)
-	for i := 1; i < len(h.calls); i++ {
-		h.witness(overlap, h.calls[i].overlaps(&h.calls[i-1]))
+	var busyUntil int64
+	for _, c := range h.calls {
+		h.witness(overlap, c.begin < busyUntil)
+		h.witness(clearing, c.begin < busyUntil && c.method == "Clear")
+		busyUntil = max(busyUntil, c.end)
 	}
 	for _, calls := range s.partition(h.calls) {
 		if !linearizable(s.model(h.lives), calls) {

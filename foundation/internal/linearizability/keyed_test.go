@@ -46,6 +46,15 @@ func loadsOrComputes(c *call, now entry) (entry, bool) {
 	return next, c.got == next.value
 }
 
+// deletesSame is for a DeleteFunc that approves of the first entry that it sees
+// with the very key of c, and returns its value.
+func deletesSame(c *call, now entry) (entry, bool) {
+	if now.key != c.key {
+		return now, true
+	}
+	return entry{}, c.got == now.value
+}
+
 // voidSupersededLoads marks the one documented exception among the calls on a key:
 // a write during a load wins, and yet the callers may get the loaded value.
 func voidSupersededLoads(calls []call) {
@@ -107,6 +116,10 @@ type keyed[K, V any] struct {
 	remove  func(K)
 	len     func() int
 
+	// These are nil if the collection is not a table.
+	clear      func()
+	deleteFunc func(func(K, V) bool)
+
 	ballast []func() // each removes an entry that no recorded call is about
 }
 
@@ -115,11 +128,16 @@ const (
 	ballastSize = 150 // enough to split a segment
 )
 
-func (s *keyed[K, V]) hazards() []hazard {
-	if s.keys.weak() || s.values.weak() {
-		return []hazard{death, sweep}
+func (s *keyed[K, V]) mortal() bool { return s.keys.weak() || s.values.weak() }
+
+func (s *keyed[K, V]) hazards() (hazards []hazard) {
+	if s.mortal() {
+		hazards = append(hazards, death, sweep)
 	}
-	return nil
+	if s.clear != nil {
+		hazards = append(hazards, clearing)
+	}
+	return hazards
 }
 
 func (s *keyed[K, V]) call(w *worker) {
@@ -127,10 +145,17 @@ func (s *keyed[K, V]) call(w *worker) {
 		s.scan(w)
 		return
 	}
+	if s.clear != nil && w.mix>>62 == 0 && w.IntN(50) == 0 { // most steps spare the ballast
+		w.record(call{method: "Clear"}, func() outcome { s.clear(); return outcome{} })
+		return
+	}
 	// The workers crowd round two keys and slowly move on, so that they come back
 	// to entries that have had time to die.
 	shelf := (int(w.clock.Load()/64) + w.IntN(2)) % keyShelves
 	m := s.methods[w.choose(len(s.methods))]
+	if s.deleteFunc != nil && w.IntN(30) == 0 {
+		m = keyedMethod[K, V]{name: "DeleteFunc", spec: deletesSame, do: s.deleteSame}
+	}
 	var key *element[K]
 	switch {
 	case m.newKey, !s.keys.twins && w.IntN(16) == 0:
@@ -147,6 +172,23 @@ func (s *keyed[K, V]) call(w *worker) {
 	defer s.values.giveBack(value)
 	w.record(call{method: m.name, spec: m.spec, index: key.name, key: key.number, value: value.number, old: old.number},
 		func() outcome { return m.do(key.value, value.value, old.value) })
+}
+
+// deleteSame reports whether it was asked about the key again, having been
+// overtaken before or after it deleted the entry.
+func (s *keyed[K, V]) deleteSame(key K, _, _ V) outcome {
+	number, asked, first := s.keys.read(key), 0, 0
+	s.deleteFunc(func(key K, value V) bool {
+		if s.keys.read(key) != number {
+			return false
+		}
+		if asked++; asked == 1 {
+			first = s.values.read(value)
+		}
+		sometimesYield()
+		return asked == 1
+	})
+	return outcome{first, asked > 1}
 }
 
 // A scan is the entries that an iteration yielded. It counts as a read of every
@@ -169,7 +211,7 @@ func (s *keyed[K, V]) grow(w *worker) bool {
 		key, value := s.keys.fresh(0), s.values.fresh(0)
 		s.put(key.value, value.value)
 		s.ballast = append(s.ballast, func() {
-			if s.hazards() == nil || i%8 != 0 { // the rest is left to die
+			if !s.mortal() || i%8 != 0 { // the rest is left to die
 				s.remove(key.value)
 			}
 			s.keys.giveBack(key)
@@ -195,11 +237,15 @@ func (s *keyed[K, V]) shrink(*worker) bool {
 
 func (s *keyed[K, V]) partition(calls []call) [][]call {
 	byName, names := map[int][]call{}, map[int]int{}
-	var scans []call
+	var scans, clears []call
 	for _, c := range calls {
-		if _, ok := c.spec.(scan); ok {
+		switch c.method {
+		case "All":
 			scans = append(scans, c)
-		} else {
+		case "Clear":
+			clears = append(clears, c)
+		default:
+			c.void = c.method == "DeleteFunc" && c.ok
 			byName[c.index], names[c.key] = append(byName[c.index], c), c.index
 		}
 	}
@@ -219,10 +265,23 @@ func (s *keyed[K, V]) partition(calls []call) [][]call {
 			}
 		}
 	}
-	for _, calls := range byName {
+	for name, calls := range byName {
+		for _, c := range clears {
+			calls = append(calls, clearingOf(name, c)...)
+		}
 		voidSupersededLoads(calls)
+		byName[name] = calls
 	}
 	return slices.Collect(maps.Values(byName))
+}
+
+// clearingOf is what a Clear means to one key: a delete, and maybe another for
+// each time that the key's segment merges with one that is yet to be cleared.
+func clearingOf(name int, c call) []call {
+	c.index, c.spec = name, keySpec(deletes)
+	again := c
+	again.void = true
+	return []call{c, again, again}
 }
 
 func (s *keyed[K, V]) model(lives lives) porcupine.NondeterministicModel {

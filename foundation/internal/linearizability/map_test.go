@@ -70,5 +70,6 @@ func mapSubject[K, V any](h *history, m *maptable.Table[K, V], keys kind[K], val
 	return &keyed[K, V]{
 		keys: newSupply(h, keys, keyShelves), values: newSupply(h, values, 2),
 		methods: methods, all: m.All(), put: m.Store, remove: m.Delete, len: m.Len,
+		clear: m.Clear, deleteFunc: m.DeleteFunc,
 	}
 }

@@ -28,7 +28,7 @@ type none = struct{}
 // nones all read as a number that no mortal element has.
 var nones = kind[none]{make: func(int, int) none { return none{} }, read: func(none) int { return -1 }}
 
-func members[T any](h *history, k kind[T], all iter.Seq[T], length func() int, put, remove func(T), methods []keyedMethod[T, none]) subject {
+func members[T any](h *history, k kind[T], all iter.Seq[T], length func() int, put, remove func(T), methods []keyedMethod[T, none]) *keyed[T, none] {
 	return &keyed[T, none]{
 		keys: newSupply(h, k, keyShelves), values: newSupply(h, nones, 2),
 		methods: methods, put: func(v T, _ none) { put(v) }, remove: remove, len: length,
@@ -42,7 +42,7 @@ func asks[T any](method func(T) bool) func(T, none, none) outcome {
 
 func setSubject[T any](h *history, k kind[T]) subject {
 	s := hashtable.New(k.functions)
-	return members(h, k, s.All(), s.Len, func(v T) { s.Insert(v) }, func(v T) { s.Delete(v) }, []keyedMethod[T, none]{
+	set := members(h, k, s.All(), s.Len, func(v T) { s.Insert(v) }, func(v T) { s.Delete(v) }, []keyedMethod[T, none]{
 		{name: "Contains", spec: has, do: asks(s.Contains)},
 		{name: "Insert", spec: inserts, do: asks(s.Insert)},
 		{name: "Delete", spec: removes, do: asks(s.Delete)},
@@ -53,6 +53,9 @@ func setSubject[T any](h *history, k kind[T]) subject {
 			return saw
 		}},
 	})
+	set.clear = s.Clear
+	set.deleteFunc = func(del func(T, none) bool) { s.DeleteFunc(func(v T) bool { return del(v, none{}) }) }
+	return set
 }
 
 // selfCompactingSubject is a set too: its indexes mean nothing, and no element is
