@@ -95,9 +95,16 @@ func requireHolds(t *testing.T, s numbered, want map[int]int) {
 // forEachTable runs test on every personality, with a real hash and a constant
 // one, and audits the table afterwards.
 func forEachTable(t *testing.T, test func(*testing.T, subject)) {
+	forEachPersonality(t, test)
+	for _, p := range personalities {
+		t.Run(p.name+" with a constant hash", func(t *testing.T) { test(t, p.build(t, true)) })
+	}
+}
+
+// forEachPersonality is forEachTable for a test to which collisions add nothing.
+func forEachPersonality(t *testing.T, test func(*testing.T, subject)) {
 	for _, p := range personalities {
 		t.Run(p.name, func(t *testing.T) { test(t, p.build(t, false)) })
-		t.Run(p.name+" with a constant hash", func(t *testing.T) { test(t, p.build(t, true)) })
 	}
 }
 

@@ -218,7 +218,7 @@ func TestRacingWritersAgreeOnEachKey(t *testing.T) {
 }
 
 func TestCallbacksAreAskedAgainAfterAChange(t *testing.T) {
-	forEachTable(t, func(t *testing.T, s subject) {
+	forEachPersonality(t, func(t *testing.T, s subject) {
 		if s.values.empty {
 			t.Skip("a zero-size value can't change")
 		}
@@ -237,9 +237,10 @@ func TestCallbacksAreAskedAgainAfterAChange(t *testing.T) {
 }
 
 // A reader that is overtaken between the two halves of a slot must not pair one
-// entry's key with the next one's value.
+// entry's key with the next one's value. Whatever their hashes, both keys take the
+// first slot of the only group.
 func TestReusedSlotIsNeverReadInHalves(t *testing.T) {
-	forEachTable(t, func(t *testing.T, s subject) {
+	forEachPersonality(t, func(t *testing.T, s subject) {
 		var done atomic.Bool
 		inParallel(2, func(worker int) {
 			if worker == 0 {
