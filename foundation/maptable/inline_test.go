@@ -2,6 +2,7 @@ package maptable_test
 
 import (
 	"os/exec"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -19,5 +20,8 @@ func TestEngineHelpersInlineInUsersPackages(t *testing.T) {
 	require.NoError(t, err, string(report))
 	for _, helper := range []string{"table.(*directory).segmentOf", "table.control.matching", "header.At"} {
 		require.True(t, strings.Contains(string(report), "inlining call to "+helper), "%s is not inlined", helper)
+	}
+	if runtime.GOARCH == "amd64" { // the inliner's budget goes less far where atomics are calls
+		require.True(t, strings.Contains(string(report), "inlining call to Sum-range1"), "All has outgrown the inliner's budget")
 	}
 }

@@ -38,12 +38,14 @@ func TestDeleteWinsWhenTheLoaderLandsInTheMiddleOfIt(t *testing.T) {
 		return uint64(key)
 	}
 	table := maptable.New(pf.Strong[int]().WithEquality(hash, func(a, b int) bool { return a == b }), pf.Value[string]())
-	finish = pausedLoad(table, 1, "stale", nil)
-
-	countdown.Store(2) // Delete hashes once for the table and once for the loaders
-	table.Delete(1)
-	finish()
-	assert.False(t, found(table.Load(1)))
+	for nth, landed := int32(1), true; landed; nth++ { // at each of Delete's hashes in turn
+		finish = pausedLoad(table, 1, "stale", nil)
+		countdown.Store(nth)
+		table.Delete(1)
+		landed = countdown.Swap(0) <= 0
+		finish()
+		assert.False(t, found(table.Load(1)), "hash %d", nth)
+	}
 }
 
 func TestALoadersKeyIsPinnedWhileCompared(t *testing.T) {
@@ -133,4 +135,31 @@ func TestLoadOrComputeNeverReturnsWhatItRelinquished(t *testing.T) {
 	table.Clear()
 
 	assert.Panics(t, func() { _, _ = maptable.New(adopted, pf.Value[int]()).LoadOrCompute(newNode(1), nil) })
+}
+
+// Store replaces the key too, and a key can differ from its equal.
+func TestIterationPairsEachValueWithTheKeyStoredWithIt(t *testing.T) {
+	for name, keys := range map[string]pf.Functions[*node]{
+		"strong": pf.Value[*node]().WithEquality(hashID, sameID),
+		"weak":   weakByID(),
+		"owned":  pf.Value[*node]().WithEquality(hashID, sameID).WithOwnership(func(*node) {}, func(*node) {}),
+	} {
+		table, twins := maptable.New(keys, pf.Value[int]()), []*node{newNode(1), newNode(1)}
+		var done atomic.Bool
+		go func() {
+			defer done.Store(true)
+			for i := range 30_000 {
+				table.Store(twins[i%2], i%2)
+			}
+		}()
+		var mismatches int
+		for !done.Load() {
+			for key, i := range table.All() {
+				if key != twins[i] {
+					mismatches++
+				}
+			}
+		}
+		assert.Zero(t, mismatches, name)
+	}
 }

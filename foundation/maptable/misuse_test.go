@@ -47,6 +47,9 @@ func TestMisusePanicsWithCauseAndMend(t *testing.T) {
 		"is a copy": {
 			func() { copied := *maptable.WeakToStrong[node, int](); copied.Store(n, 1) },
 			func() { copied := *m.Clone(); copied.LoadOrStore(other, n) },
+			func() { copied := *m.Clone(); copied.Delete(n) },
+			func() { copied := *m.Clone(); copied.DeleteFunc(func(_, _ *node) bool { return true }) },
+			func() { copied := *m.Clone(); copied.Clear() },
 		},
 		"not a pointer": {
 			func() { anys.Store(1000, n) },

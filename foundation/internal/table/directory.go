@@ -28,7 +28,7 @@ func (d *directory) segmentOf(h hash) *segment {
 	return *(**segment)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(d.segments)), uintptr(d.place(uint64(h>>32)))*wordSize))
 }
 
-func (d *directory) has(s *segment) bool { return d.segmentOf(hash(s.prefix)<<32) == s }
+func (d *directory) has(s *segment) bool { return d.segmentOf(s.firstHash()) == s }
 
 // after returns the place that follows the run of the segment at place i.
 func (d *directory) after(i int) int { return i + d.place(d.segments[i].span()) }

@@ -25,9 +25,13 @@
 // publishes a new directory, after which the old segment is retired and never
 // changes. A reader may finish on it: it shows a state that was current during
 // the read. But death doesn't freeze, so a reader that finds a dead element
-// believes it only if the slot is still current and unchanged. A counted element
-// can die between a writer's last check and its store; only a reader that comes
-// just then waits, for that store.
+// believes it only if the slot is still current and unchanged.
+//
+// Most replacements are one store. Two kinds take several steps, during which the
+// segment's count of steps is odd. A counted element can die between the writer's
+// last check and its store, so a reader that finds one dead waits for that store.
+// And an equal key can be a different one, so an iterator, which alone yields both
+// words, waits rather than pair the old key with the new value.
 //
 // A retired segment records where each entry went. Iterators walk the directory
 // that they began with and follow those records, so they meet every entry once
@@ -38,7 +42,8 @@
 // Writers are optimistic. They look up the key as a reader does, prepare new
 // cells, then lock the segment, check that what they saw still stands, and
 // commit or look again. So no user code ever runs under a lock, and no lock
-// needs a deferred unlock.
+// needs a deferred unlock. Clear retires segments instead of emptying them: all
+// in one step, unless the entries need attention.
 //
 // Lock order: segments by rising prefix, then storage.publishing or a header's
 // lock, then the locks of package sweep.

@@ -79,6 +79,7 @@ func (t *Table[K, V]) chooseForms(isEphemeron bool) {
 	default:
 		t.layout |= cellValue
 	}
+	t.twinKeys = t.keys.Match() == hold.ByFunc && t.layout&(scalarValue|cellValue) != 0
 }
 
 // strideFor returns seg.stride, as a constant where the sizes of K and V settle it.

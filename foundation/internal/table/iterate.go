@@ -22,7 +22,7 @@ func (t *Table[K, V]) All() iter.Seq2[K, V] {
 		for i := 0; i < len(dir.segments); i = dir.after(i) {
 			seg := dir.segments[i]
 			for group := 0; group <= seg.lastGroup; group += groupSize {
-				removals := seg.removalCount()
+				removals, steps := seg.removalCount(), seg.stepCount()&^1
 				for set := seg.control(group).full(); set != 0; set = set.rest() {
 					var key K
 					var value V
@@ -41,7 +41,7 @@ func (t *Table[K, V]) All() iter.Seq2[K, V] {
 					} else if unsafe.Sizeof(value) != 0 && ok {
 						value, ok = t.valueAt(slot)
 					}
-					if !ok || seg.removalCount() != removals || t.dir.Load() != dir {
+					if !ok || seg.removalCount() != removals || seg.stepCount() != steps || t.dir.Load() != dir {
 						key, value, ok = t.read(seg, set.first(group))
 					}
 					if ok && !yield(key, value) {
@@ -85,12 +85,14 @@ func (t *Table[K, V]) allPinned(yield func(K, V) bool) {
 func (t *Table[K, V]) follow(e *entry[K, V]) bool {
 	t.close(e)
 	for e.seg != nil {
-		removals := e.seg.removalCount()
+		removals, steps := e.seg.removalCount(), e.seg.stepCount()&^1
 		e.cells, e.header = e.seg.load(e.index), nil
 		switch {
 		case !e.present():
 			return false
 		case e.seg.removalCount() != removals:
+		case e.seg.stepCount() != steps:
+			t.awaitCommit(e.seg.firstHash())
 		case !t.current(e.seg):
 			e.seg, e.index = e.seg.forward(e.index)
 		case t.open(e, false):
@@ -106,6 +108,7 @@ func (t *Table[K, V]) follow(e *entry[K, V]) bool {
 // not by key, so it can delete keys that don't equal themselves.
 func (t *Table[K, V]) DeleteFunc(del func(K, V) bool) {
 	t.mustBeMade()
+	t.mustNotBeCopy()
 	var e entry[K, V]
 	defer t.close(&e)
 	for seg := range t.dir.Load().all {
@@ -114,7 +117,7 @@ func (t *Table[K, V]) DeleteFunc(del func(K, V) bool) {
 				if rival := t.flightOf(e.heldKey); rival != nil {
 					rival.superseded.Store(true)
 				}
-				if e.hash = hash(e.seg.prefix) << 32; t.remove(&e.spot) {
+				if e.hash = e.seg.firstHash(); t.remove(&e.spot) {
 					t.dismiss(e.cells, Deleted)
 					break
 				}

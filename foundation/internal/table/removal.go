@@ -46,6 +46,7 @@ func (t *Table[K, V]) obituary(c cells) func() {
 // Clear removes every entry: a segment at a time if each needs attention.
 func (t *Table[K, V]) Clear() {
 	t.mustBeMade()
+	t.mustNotBeCopy()
 	t.supersedeAll()
 	if t.dir.Load() == noEntries {
 		return

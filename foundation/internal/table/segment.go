@@ -17,12 +17,12 @@ type segment struct {
 	stride    uintptr        // bytes per slot
 	lastGroup int
 	removals  uintptr // atomic
-	prefix    uint32
-	depth     uint8 // how many bits of prefix count
+	steps     uint32  // atomic; odd during a replace that takes more than one
+	depth     uint8   // how many bits of prefix count
 	layout    layout
-	replacing atomic.Bool // between a check that a counted entry lives and its replacement
 
-	mu sync.Mutex
+	prefix uint32
+	mu     sync.Mutex
 	// marks has a mark for each full slot. In a retired segment it has instead
 	// the slot's new index, doubled, plus the index of its heir.
 	marks   []mark
@@ -55,6 +55,9 @@ func (s *segment) span() uint64 { return prefixes >> s.depth }
 // end is the first prefix after those of s.
 func (s *segment) end() uint64 { return uint64(s.prefix) + s.span() }
 
+// firstHash is a hash that leads to s, for as long as s is current.
+func (s *segment) firstHash() hash { return hash(s.prefix) << 32 }
+
 const prefixes = 1 << 32
 
 // A group goes by the index of its first slot. A search visits home(h), then
@@ -85,6 +88,7 @@ func (s *segment) setTag(index int, tag uint64) {
 }
 
 func (s *segment) removalCount() uintptr { return atomic.LoadUintptr(&s.removals) }
+func (s *segment) stepCount() uint32     { return atomic.LoadUint32(&s.steps) }
 
 // load reads any slot. The cells of a vacant one are not present.
 func (s *segment) load(index int) cells {

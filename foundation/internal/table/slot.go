@@ -92,8 +92,14 @@ func (s slot) load(l layout) (c cells) {
 	return c
 }
 
-// change writes those words of c that differ from old, the value last.
+// change writes those words of c that differ from old. The key goes last, so
+// that a new key never vouches for the value of one that has died.
 func (s slot) change(l layout, old, c cells) {
+	if c.valueWord != old.valueWord {
+		atomic.StoreUintptr((*uintptr)(s.value()), c.valueWord)
+	} else if c.value != old.value && l&cellValue != 0 {
+		atomic.StorePointer((*hold.Cell)(s.value()), c.value)
+	}
 	if c.keyWord != old.keyWord && l&measuredKey != 0 {
 		atomic.StoreUintptr(s.length(), c.keyWord)
 	} else if c.keyWord != old.keyWord {
@@ -101,11 +107,6 @@ func (s slot) change(l layout, old, c cells) {
 	}
 	if c.key != old.key && l&scalarKey == 0 {
 		atomic.StorePointer((*hold.Cell)(s.key), c.key)
-	}
-	if c.valueWord != old.valueWord {
-		atomic.StoreUintptr((*uintptr)(s.value()), c.valueWord)
-	} else if c.value != old.value && l&cellValue != 0 {
-		atomic.StorePointer((*hold.Cell)(s.value()), c.value)
 	}
 }
 

@@ -19,6 +19,7 @@ type storage struct {
 	keyKind   hold.Kind
 	valueKind hold.Kind
 	layout    layout
+	twinKeys  bool   // equal keys can be told apart, and have their values in a second word
 	cursor    uint32 // the prefix at which old entries are next swept; the sweeper's alone
 
 	publishing sync.Mutex // serializes changes of dir
@@ -78,8 +79,8 @@ func (s *storage) stands(at *spot) bool {
 // replace that saw it alive just before has to count as earlier, so it waits for
 // that.
 func (s *storage) staysGone(at *spot) bool {
-	if at.seg.replacing.Load() {
-		s.awaitCommit(hash(at.seg.prefix) << 32)
+	if at.seg.stepCount()&1 != 0 {
+		s.awaitCommit(at.seg.firstHash())
 	}
 	return s.stands(at)
 }
@@ -148,8 +149,8 @@ func (s *storage) replace(at *spot, c cells, veto *atomic.Bool) bool {
 		seg.mu.Unlock()
 		return false
 	}
-	if s.keyKind.MayBeCounted() || s.valueKind.MayBeCounted() {
-		if !s.storeIfAlive(at, c) {
+	if s.keyKind.MayBeCounted() || s.valueKind.MayBeCounted() || s.twinKeys && c.key != at.key {
+		if !s.replaceInSteps(at, c) {
 			seg.mu.Unlock()
 			return false
 		}
@@ -166,10 +167,11 @@ func (s *storage) replace(at *spot, c cells, veto *atomic.Bool) bool {
 	return true
 }
 
-// storeIfAlive is for entries that can die although the writer points at them.
-func (s *storage) storeIfAlive(at *spot, c cells) bool {
-	at.seg.replacing.Store(true)
-	defer at.seg.replacing.Store(false)
+// replaceInSteps is for what one store can't do: change both words, or first check
+// on an entry that can die although the writer points at it.
+func (s *storage) replaceInSteps(at *spot, c cells) bool {
+	atomic.AddUint32(&at.seg.steps, 1)
+	defer atomic.AddUint32(&at.seg.steps, 1)
 	if s.keyKind.Dead(at.key) || s.valueKind.Dead(at.value) {
 		return false
 	}

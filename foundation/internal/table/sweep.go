@@ -69,7 +69,7 @@ func (s *storage) purge(seg *segment) {
 	for index := range seg.full() {
 		s.evictIfDead(seg, index, &tally)
 	}
-	s.countDeaths(hash(seg.prefix)<<32, tally.Deaths)
+	s.countDeaths(seg.firstHash(), tally.Deaths)
 	tally.Report()
 }
 

@@ -98,6 +98,12 @@ func (t *Table[K, V]) isCopy() bool {
 	return ok && made != t
 }
 
+func (t *Table[K, V]) mustNotBeCopy() {
+	if t.isCopy() {
+		panic(t.name + ": this is a copy, which would never clean itself; keep the pointer that the constructor returned")
+	}
+}
+
 func (t *Table[K, V]) enroll() {
 	if t.mortal() {
 		sweep.Register(&t.storage)

@@ -30,9 +30,7 @@ func (t *Table[K, V]) begin(w *write[K, V], key K) {
 
 // beginRemoval fails if key is one that no table holds.
 func (t *Table[K, V]) beginRemoval(w *write[K, V], key K) (ok bool) {
-	if t.isCopy() {
-		panic(t.name + ": this is a copy, which would never clean itself; keep the pointer that the constructor returned")
-	}
+	t.mustNotBeCopy()
 	w.given = key
 	w.hash, ok = t.hashOf(key)
 	return ok
