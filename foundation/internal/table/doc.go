@@ -6,8 +6,8 @@
 // small open-addressed table with its own lock: groups of eight slots, each
 // group with a control word of one tag byte per slot. A slot has a word for the
 // key and one for the value. Each is a cell (see package hold) or, for a small
-// scalar, the element itself; a string key takes two. The value needs no word if it is empty, or lives in
-// the key's box or header.
+// scalar, the element itself; a string key takes two. The value needs no word if
+// it is empty, or lives in the key's box or header.
 //
 // Segments are about √n in size, and the table grows, shrinks and is swept one
 // segment at a time, so no call waits for the whole of a large table.

@@ -10,7 +10,8 @@ import (
 )
 
 // All yields the live entries, each pinned while the loop body runs. It is laid
-// out to be inlined, together with that body.
+// out to be inlined, together with that body, and has nearly all of the inliner's
+// budget: a test in package maptable says when it has too much.
 func (t *Table[K, V]) All() iter.Seq2[K, V] {
 	return func(yield func(K, V) bool) {
 		t.mustBeMade()

@@ -58,8 +58,8 @@ type cells struct {
 	keyWord, valueWord uintptr
 }
 
-// noCell stands in for the cell of a scalar key or an empty string. The key's cell stands in for
-// that of a value that has none.
+// noCell stands in for the cell of a scalar key or an empty string. The key's cell
+// stands in for that of a value that has none.
 var noCell byte
 
 func (c cells) present() bool { return c.key != nil && c.value != nil }
