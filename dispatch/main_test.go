@@ -93,6 +93,16 @@ func requireSoon(t *testing.T, reached func() bool, what string) {
 	require.Eventually(t, reached, 30*time.Second, 2*time.Millisecond, what)
 }
 
+// leastUpTo repeats a measurement that noise can only raise, until it is within
+// limit or has plainly failed.
+func leastUpTo(limit int, measure func() int) int {
+	least := measure()
+	for attempt := 1; attempt < 20 && least > limit; attempt++ {
+		least = min(least, measure())
+	}
+	return least
+}
+
 func emptyTask() {}
 
 func panicValueOf(fn func()) (value any) {
