@@ -322,9 +322,7 @@ func releaseManualChains(m *meter, size int) {
 	})
 }
 
-var adoptedFrees int
-
-func freeAdopted(n int) { adoptedFrees += n }
+func freeAdopted(n int) { must(n == 1) }
 
 func adoptAndRelease() { arc.Release(arc.Adopt(1, freeAdopted)) }
 

@@ -86,6 +86,7 @@ func init() {
 	})
 	add("array-clone", few, func(a, _ own, _ *listed) { runtime.KeepAlive(a.Clone()) }, func(s *lockedSlice, _ slots, _ *listed) {
 		clonedSlice = &lockedSlice{lockedSlots[*listed]{slots: slices.Clone(s.slots)}}
+		runtime.KeepAlive(clonedSlice)
 	})
 	add("array-equal", few, func(a, twin own, _ *listed) { must(a.Equal(twin)) }, func(s *lockedSlice, twin slots, _ *listed) { must(slices.Equal(s.slots, twin)) })
 	add("array-json", 1, func(a, _ own, _ *listed) { throughJSON(a) }, func(s *lockedSlice, _ slots, _ *listed) { throughJSON((*codedSlice)(&s.slots)) })

@@ -50,6 +50,7 @@ func asking(plant planting, question heapQuestion) workload {
 		w := collector.MakeWeak(target)
 		settle()
 		m.repeat(func() int { question(w); return 1 })
+		runtime.KeepAlive(heapRoot)
 	}
 }
 
