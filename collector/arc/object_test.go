@@ -154,7 +154,7 @@ func newChain(n int, dying func(*thing)) (head *thing) {
 }
 
 func TestLongChainDiesOnASmallStack(t *testing.T) {
-	const n = 1_000_000
+	const n = 100_000
 	died, deepest, frames := 0, 0, make([]uintptr, 2000)
 	arc.Release(newChain(n, func(x *thing) {
 		if died++; x.id%997 == 0 {

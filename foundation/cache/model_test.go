@@ -3,6 +3,8 @@ package cache_test
 import (
 	"maps"
 	"math/rand/v2"
+	"runtime/debug"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -109,8 +111,12 @@ func TestRemovedObjectsNeitherComeBackNorStayPinned(t *testing.T) {
 	c := cache.New(2, cache.WithReleaseHook(func(int, *item, cache.Cause) {}))
 	var removed []weak.Pointer[item]
 	find := func() { c.Load(0) }
+	steps := 30000
+	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		steps = 3000 // each takes some thirty times as long
+	}
 	repeatWhile(func() {
-		for i := range 30000 {
+		for i := range steps {
 			old := new(item)
 			c.Store(0, old)
 			switch i % 3 {
