@@ -18,9 +18,8 @@
 //
 // A concurrent queue begins with one worker for each processor, and adds more
 // within milliseconds while its tasks are blocked, but not while they compute or
-// fight over a mutex. On an overloaded machine it may add some even then, as a
-// worker that gets no CPU looks blocked. All such queues share a budget of 8,000
-// workers, and each can always start one. [WithWidth] sets a limit instead.
+// fight over a mutex. All such queues share a budget of 8,000 workers, and each
+// can always start one. [WithWidth] sets a limit instead.
 //
 // # Deadlocks and panics
 //

@@ -80,19 +80,20 @@ type widener struct {
 	parked  bool // the timer is off until the workers have begun
 
 	// A trial is a stretch of time at one width.
-	began       time.Time
-	endedBefore int64
-	idleTicks   int     // in a row, with nothing in the process running
-	bestRate    float64 // tasks ended per second, in any trial
-	slumps      int     // trials in a row far below bestRate
-	busyAtStall int     // when a stall last led to widening; 0 if none has
+	began            time.Time
+	usedBefore, used usage // as of its first tick, and of the last one
+	endedBefore      int64
+	idleTicks        int     // in a row, with nothing in the process running
+	bestRate         float64 // tasks ended per second, in any trial
+	slumps           int     // trials in a row far below bestRate
+	busyAtStall      int     // when a stall last led to widening; 0 if none has
 }
 
 const (
 	tick = time.Millisecond
 	// Workers that end a task this often are not waiting for much.
 	quickTask = 500 * time.Microsecond
-	// A worker may be off the CPU this long just because the machine is busy.
+	// A stall this long is worth more workers, though something runs.
 	patience = 20 * time.Millisecond
 )
 
@@ -125,11 +126,14 @@ func (q *Queue) ended() int64 { return int64(q.tasks.taken()) - int64(q.workers-
 
 func (q *Queue) tick(w *widener) {
 	refreshProcessors()
-	busy := busyGoroutines()
+	busy, used := busyGoroutines(), processUsage()
 	q.lock()
 	defer q.unlock()
 	if q.widener != w {
 		return
+	}
+	if w.used = used; w.usedBefore == (usage{}) {
+		w.usedBefore = used
 	}
 	next := tick
 	switch {
@@ -150,20 +154,26 @@ func (q *Queue) tick(w *widener) {
 	w.timer.Reset(next)
 }
 
-func (w *widener) beginTrial(ended int64) { w.began, w.endedBefore = time.Now(), ended }
+func (w *widener) beginTrial(ended int64) {
+	w.began, w.endedBefore, w.usedBefore = time.Now(), ended, w.used
+}
 
 // blocked reports whether more workers would get more done.
 func (w *widener) blocked(endedNow int64, workers, busy int) bool {
 	elapsed, ended := time.Since(w.began), int(endedNow-w.endedBefore)
-	quick := time.Duration(ended)*quickTask >= time.Duration(workers)*elapsed
-	rate := float64(ended) / max(elapsed, tick).Seconds()
+	quickOver := func(d time.Duration) bool { return time.Duration(ended)*quickTask > time.Duration(workers)*d }
 	if w.idleTicks++; busy > 0 {
 		w.idleTicks = 0
 	}
-	switch {
-	case w.idleTicks > 1 || w.idleTicks == 1 && !quick:
+	if w.idleTicks > 1 || w.idleTicks == 1 && !quickOver(elapsed) {
 		return true // nobody computes, or holds a mutex to compute
-	case quick:
+	}
+
+	// Something wants a CPU, so the time for which the process had none doesn't count.
+	elapsed = time.Duration(float64(elapsed) * w.used.shareSince(w.usedBefore))
+	rate := float64(ended) / max(elapsed, tick).Seconds()
+	switch {
+	case quickOver(elapsed):
 		// On a busy machine some trials of quick tasks are slow. Measured only
 		// against each other, they would seem to gain from every widening.
 		w.bestRate, w.slumps = max(w.bestRate, rate), 0
@@ -183,7 +193,7 @@ func (w *widener) blocked(endedNow int64, workers, busy int) bool {
 	} else if w.slumps == 3 { // the tasks have changed
 		w.slumps, w.bestRate = 0, 0
 	}
-	better := rate > 1.4*w.bestRate
+	better := rate > 1.6*w.bestRate // sleepers double it
 	if better {
 		w.bestRate = rate
 	}

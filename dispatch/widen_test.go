@@ -80,22 +80,14 @@ func TestWideningSparesTasksThatAreNotBlocked(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			useProcessors(t, 2)
-			// A worker that the system keeps off the CPU looks blocked, which spoils
-			// some attempts on a loaded machine. A runaway spoils them all.
-			const most = 32
-			assert.LessOrEqual(t, leastUpTo(most, func() int {
-				q := dispatch.NewConcurrent("q")
-				var o occupancy
-				for range c.tasks {
-					q.Async(func() {
-						if o.peak.Load() <= most {
-							o.during(c.task)
-						}
-					})
-				}
-				q.BarrierSync(emptyTask)
-				return int(o.peak.Load())
-			}), most)
+			q := dispatch.NewConcurrent("q")
+			var o occupancy
+			for range c.tasks {
+				q.Async(func() { o.during(c.task) })
+			}
+			q.BarrierSync(emptyTask)
+			t.Log("peak", o.peak.Load())
+			assert.LessOrEqual(t, int(o.peak.Load()), 32) // a loaded machine may cause a few doublings
 		})
 	}
 }

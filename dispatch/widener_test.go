@@ -52,3 +52,16 @@ func TestWidenerJudgesTrials(t *testing.T) {
 		})
 	}
 }
+
+func TestWidenerCountsOnlyTheTimeThatTheProcessRan(t *testing.T) {
+	const stall = 10 * patience
+	for cpu, widen := range map[time.Duration]bool{0: false, patience / 2: false, patience: true, 2 * stall: true} {
+		synctest.Test(t, func(t *testing.T) {
+			var w widener
+			w.beginTrial(0)
+			time.Sleep(stall)
+			w.used = usage{stall, cpu}
+			assert.Equal(t, widen, w.blocked(0, 2, 1), "%v of CPU", cpu)
+		})
+	}
+}
