@@ -128,15 +128,15 @@ func TestBlockMisusePanics(t *testing.T) {
 	live, dead := blocks.NewBlock(nothing), blocks.NewBlock(nothing)
 	dead.Release()
 	for want, call := range map[string]func(){
-		"Func of a *blocks.Block[func()] that is dead":   func() { dead.Func() },
-		"Retain of a *blocks.Block[func()] after its":    func() { dead.Copy() },
-		"Release of a *blocks.Block[func()] after its":   dead.Release,
-		"after its last release":                         func() { blocks.NewBlock(nothing, live, dead) },
-		"not made by NewBlock":                           func() { new(blocks.Block[func()]).Func() },
-		"Func of a nil Block":                            func() { (*blocks.Block[func()])(nil).Func() },
-		"the function given to NewBlock is nil":          func() { blocks.NewBlock[func()](nil) },
-		"NewBlock is given a value of type string; give a function":    func() { blocks.NewBlock("") },
-		"Block.Dealloc is called directly; call Release": live.Dealloc,
+		"Func of a *blocks.Block[func()] that is dead":              func() { dead.Func() },
+		"Retain of a *blocks.Block[func()] after its":               func() { dead.Copy() },
+		"Release of a *blocks.Block[func()] after its":              dead.Release,
+		"after its last release":                                    func() { blocks.NewBlock(nothing, live, dead) },
+		"not made by NewBlock":                                      func() { new(blocks.Block[func()]).Func() },
+		"Func of a nil Block":                                       func() { (*blocks.Block[func()])(nil).Func() },
+		"the function given to NewBlock is nil":                     func() { blocks.NewBlock[func()](nil) },
+		"NewBlock is given a value of type string; give a function": func() { blocks.NewBlock("") },
+		"Block.Dealloc is called directly; call Release":            live.Dealloc,
 	} {
 		_, panicked := outcome(call)
 		assert.Contains(t, panicked, want)

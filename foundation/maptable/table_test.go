@@ -39,12 +39,12 @@ func assertLikeGoMap[K comparable](t *testing.T, keys ...K) {
 // The == of these types ignores their second byte.
 type (
 	gappy struct {
-		a int8
-		b [7]int16
+		A int8
+		B [7]int16
 	}
 	blank struct {
-		a, _ int8
-		b    [14]int8
+		A, _ int8
+		B    [14]int8
 	}
 )
 
