@@ -1,6 +1,7 @@
 package main
 
 import (
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"weak"
@@ -21,6 +22,9 @@ func init() {
 		versus("arc-handle-make-take", fewAndMany, "syncmap", onResources(makeAndTakeHandles), onManualResources(makeAndTakeManualHandles)),
 		versus("arc-handle-lookup", fewAndMany, "syncmap", onResources(lookUpHandles(arc.RetainedHandle)), onManualResources(lookUpManualHandles)),
 		versus("arc-unretained-handle-lookup", fewAndMany, "syncmap", onResources(lookUpHandles(arc.UnretainedHandle)), onManualResources(lookUpManualWeakHandles)),
+		versus("arc-untaken-handles", hundreds, "syncmap", listHandles, onManualResources(listManualHandles)),
+		versus("arc-zombies-retain-release", hundreds, "atomics", withZombies(onResources(retainEach)), onManualResources(retainEachChecked)),
+		versus("arc-zombies-new-dealloc", hundreds, "callers", withZombies(calling(liveAndDie)), calling(liveAndDieTraced)),
 		versus("arc-chain-release", fewAndMany, "atomics", releaseChains, releaseManualChains),
 		versus("arc-adopt", small, "atomics", calling(adoptAndRelease), calling(adoptAndReleaseManually)),
 	)
@@ -267,6 +271,86 @@ func lookUpManualWeakHandles(all []*manualResource) func() {
 			must(r == all[i] && r.tryRetain())
 			r.release()
 		}
+	}
+}
+
+// listHandles counts what it sees, as rows that ran before it in this process leave handles.
+func listHandles(m *meter, size int) {
+	handles := generate(size, func(int) arc.Handle { return arc.RetainedHandle(newResource(nil)) })
+	m.repeat(func() (seen int) {
+		for range arc.UntakenHandles() {
+			seen++
+		}
+		must(seen >= size)
+		return seen
+	})
+	for _, h := range handles {
+		_, err := arc.TakeHandle[resource](h)
+		exitOn(err)
+	}
+}
+
+func listManualHandles(all []*manualResource) func() {
+	table := new(manualHandles)
+	for _, r := range all {
+		table.add(r)
+	}
+	return func() {
+		seen := 0
+		for _, entry := range table.Range {
+			if _, retained := entry.(*manualResource); retained {
+				seen++
+			}
+		}
+		expect("handles", seen, len(all))
+	}
+}
+
+func withZombies(work workload) workload {
+	return func(m *meter, size int) {
+		defer arc.SetDebug(arc.SetDebug(arc.Debug{Zombies: true}))
+		work(m, size)
+	}
+}
+
+func retainEach(all []*resource) func() {
+	return func() {
+		for _, r := range all {
+			arc.Retain(r)
+			arc.Release(r)
+		}
+	}
+}
+
+func retainEachChecked(all []*manualResource) func() {
+	return func() {
+		for _, r := range all {
+			must(r.count.Add(1) > 1)
+			r.release()
+		}
+	}
+}
+
+func liveAndDie() { arc.Release(arc.New[chainLink]()) }
+
+// A tracedLink knows where it was made and where it died.
+type tracedLink struct {
+	manualChainLink
+	made, died [16]uintptr
+}
+
+//go:noinline
+func newTracedLink() *tracedLink {
+	l := new(tracedLink)
+	l.count.Store(1)
+	runtime.Callers(2, l.made[:])
+	return l
+}
+
+func liveAndDieTraced() {
+	if l := newTracedLink(); l.count.Add(-1) == 0 {
+		l.next.Swap(nil).release()
+		runtime.Callers(1, l.died[:])
 	}
 }
 

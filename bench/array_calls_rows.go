@@ -75,6 +75,16 @@ func init() {
 		func(s *lockedSlice, twin slots, e *listed) {
 			expect("as the index", slices.Index(s.slots, e), len(twin)/2)
 		})
+	add("array-contains", few, func(a, _ own, e *listed) { must(a.Contains(e)) }, func(s *lockedSlice, _ slots, e *listed) { must(slices.Contains(s.slots, e)) })
+	add("array-all", few, func(a, _ own, _ *listed) {
+		for _, e := range a.All() {
+			weighOne(e)
+		}
+	}, func(s *lockedSlice, _ slots, _ *listed) {
+		for _, e := range s.slots {
+			weighOne(e)
+		}
+	})
 	add("array-backward", few, func(a, _ own, _ *listed) {
 		for _, e := range a.Backward() {
 			weighOne(e)
@@ -91,6 +101,19 @@ func init() {
 	add("array-equal", few, func(a, twin own, _ *listed) { must(a.Equal(twin)) }, func(s *lockedSlice, twin slots, _ *listed) { must(slices.Equal(s.slots, twin)) })
 	add("array-json", 1, func(a, _ own, _ *listed) { throughJSON(a) }, func(s *lockedSlice, _ slots, _ *listed) { throughJSON((*codedSlice)(&s.slots)) })
 
+	widerRows = append(widerRows,
+		versus("array-append-all", thousands, "mutex",
+			onNewTables(fullArray, func(a intArray, more []int) { a.AppendAll(slices.Values(more)) }),
+			onNewTables(fullSlice, func(s intSlice, more []int) {
+				s.mu.Lock()
+				s.slots = slices.AppendSeq(s.slots, slices.Values(more))
+				s.mu.Unlock()
+			})),
+		versus("array-clear", thousands, "mutex",
+			onNewTables(fullArray, func(a intArray, _ []int) { a.Clear() }),
+			onNewTables(fullSlice, func(s intSlice, _ []int) { s.mu.Lock(); s.slots = nil; s.mu.Unlock() })),
+	)
+
 	worst := func(name string, call func(a array, length int, e *listed)) {
 		work := func(m *meter, newArray func() array, size int) {
 			m.repeat(func() int { return worstArrayCall(m, newArray(), size, call) })
@@ -100,6 +123,23 @@ func init() {
 	worst("array-worst-append", func(a array, _ int, e *listed) { a.append(e) })
 	worst("array-worst-at", func(a array, length int, _ *listed) { a.at(length / 4) })
 	worst("array-worst-set", func(a array, length int, e *listed) { a.set(length/4, e) })
+}
+
+type (
+	intArray = *pointerarray.Array[int]
+	intSlice = *lockedSlots[int]
+)
+
+func fullArray(elements []int) intArray {
+	a := pointerarray.Strong[int]()
+	each(elements, a.Append)
+	return a
+}
+
+func fullSlice(elements []int) intSlice {
+	s := new(lockedSlots[int])
+	each(elements, s.push)
+	return s
 }
 
 var clonedSlice *lockedSlice // so that the clone is made

@@ -18,11 +18,14 @@ func init() {
 		versus("blocks-cell-store", small, "mutex", stepping(cellStore), stepping(lockedStore)),
 		versus("blocks-cell-update", small, "mutex", stepping(cellUpdate), stepping(mutexClosure)),
 		versus("blocks-weak-call", small, "weak", stepping(weakCall(blocks.Weak[counter])), stepping(weakCall(weakByHand))),
+		versus("blocks-weak1-call", hundreds, "weak", stepping(weak1Call(blocks.Weak1[counter, int])), stepping(weak1Call(weak1ByHand))),
+		versus("blocks-weak2-call", hundreds, "weak", stepping(weak2Call(blocks.Weak2[counter, int, int])), stepping(weak2Call(weak2ByHand))),
 		versus("blocks-weak-make", small, "weak", stepping(making(blocks.Weak[counter])), stepping(making(weakByHand))),
 		versus("blocks-capture", small, "closure", stepping(making(blocks.Capture[*counter])), stepping(making(captureByHand))),
 		versus("blocks-block-life", small, "counted", stepping(blockLife), stepping(countedFuncLife)),
 		versus("blocks-block-call", small, "counted", stepping(blockCall), stepping(countedFuncCall)),
 		versus("blocks-each", fewAndMany, "loop", stepping(overNumbers(eachNumber)), stepping(overNumbers(eachByHand))),
+		versus("blocks-seq2-each", thousands, "loop", stepping(overNumbers(eachPair)), stepping(overNumbers(eachByHand))),
 		versus("blocks-first", fewAndMany, "slices", stepping(overNumbers(firstNumber)), stepping(overNumbers(firstByHand))),
 		versus("blocks-matches", fewAndMany, "loop", stepping(overNumbers(matchNumbers)), stepping(overNumbers(matchByHand))),
 		versus("blocks-sorted", []int{300, 1e5}, "slices", stepping(overNumbers(sortNumbers)), stepping(overNumbers(sortByHand))),
@@ -74,6 +77,24 @@ func weakByHand(self *counter, fn func(*counter)) func() {
 	}
 }
 
+func weak1ByHand(self *counter, fn func(*counter, int)) func(int) {
+	ref := weak.Make(self)
+	return func(a int) {
+		if self := ref.Value(); self != nil {
+			fn(self, a)
+		}
+	}
+}
+
+func weak2ByHand(self *counter, fn func(*counter, int, int)) func(int, int) {
+	ref := weak.Make(self)
+	return func(a, b int) {
+		if self := ref.Value(); self != nil {
+			fn(self, a, b)
+		}
+	}
+}
+
 func captureByHand(self *counter, fn func(*counter)) func() { return func() { fn(self) } }
 
 func weakCall(bind binder) routine {
@@ -82,6 +103,20 @@ func weakCall(bind binder) routine {
 		step := repeating(size, bind(c, (*counter).increment))
 		return func() { c.count(size, step) }
 	}
+}
+
+func weak1Call(bind func(*counter, func(*counter, int)) func(int)) routine {
+	return weakCall(func(self *counter, _ func(*counter)) func() {
+		add := bind(self, func(c *counter, n int) { c.n += n })
+		return func() { add(1) }
+	})
+}
+
+func weak2Call(bind func(*counter, func(*counter, int, int)) func(int, int)) routine {
+	return weakCall(func(self *counter, _ func(*counter)) func() {
+		add := bind(self, func(c *counter, a, b int) { c.n += a - b })
+		return func() { add(3, 2) }
+	})
 }
 
 func making(bind binder) routine {
@@ -140,6 +175,12 @@ func isRare(n int) bool     { return n%16 == 0 }
 func eachNumber(numbers []int) {
 	seen := 0
 	blocks.Slice(numbers).Reverse().Each(func(_, n int) bool { seen++; return !isNegative(n) })
+	expect("numbers seen", seen, len(numbers))
+}
+
+func eachPair(numbers []int) {
+	seen := 0
+	blocks.Seq2(slices.Backward(numbers)).Each(func(_, n int) bool { seen++; return !isNegative(n) })
 	expect("numbers seen", seen, len(numbers))
 }
 

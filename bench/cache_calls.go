@@ -15,11 +15,18 @@ type wholeCache interface {
 	Delete(key int)
 	Clear()
 	Shed(fraction float64)
+	SetLimit(limit int)
 	All() iter.Seq2[int, *object]
 }
 
 // onFullCache times step, which is given the cached objects.
 func onFullCache(step func(c wholeCache, objects []*object) (ops int)) []contender {
+	return onFullCacheWith(step, func(limit int) otterOptions { return otterOptions{MaximumSize: limit} })
+}
+
+type otterOptions = otter.Options[int, *object]
+
+func onFullCacheWith(step func(wholeCache, []*object) int, peer func(limit int) otterOptions, own ...cache.Option[int, object]) []contender {
 	on := func(newCache func(limit int) wholeCache) workload {
 		return func(m *meter, size int) {
 			c, objects := newCache(size), generate(size, newObject)
@@ -30,9 +37,9 @@ func onFullCache(step func(c wholeCache, objects []*object) (ops int)) []contend
 		}
 	}
 	return []contender{
-		{"nibs", ours, on(func(limit int) wholeCache { return cache.New[int, object](limit) })},
+		{"nibs", ours, on(func(limit int) wholeCache { return cache.New(limit, own...) })},
 		{"tiered", expert, on(func(limit int) wholeCache {
-			return &twoTiers{otter.Must(&otter.Options[int, *object]{MaximumSize: limit}), newXsyncWeakValues().(*xsyncWeakValues)}
+			return &twoTiers{otter.Must(new(peer(limit))), newXsyncWeakValues().(*xsyncWeakValues)}
 		})},
 	}
 }
@@ -79,6 +86,33 @@ func deleteAll(c wholeCache, objects []*object) {
 	}
 }
 
+func halveAndRestore(c wholeCache, objects []*object) {
+	c.SetLimit(len(objects) / 2)
+	c.SetLimit(len(objects))
+}
+
+// storeUnseen has each store evict. The ids of objects keep count of the keys used.
+func storeUnseen(c wholeCache, objects []*object) int {
+	for _, o := range objects {
+		o.id += len(objects)
+		c.Store(o.id, newObject(o.id))
+	}
+	return len(objects)
+}
+
+func costedCaches() []contender {
+	return onFullCacheWith(storeUnseen, func(limit int) otterOptions {
+		return otterOptions{MaximumWeight: uint64(limit), Weigher: func(key int, _ *object) uint32 { return uint32(1 + key%3) }}
+	}, cache.WithCost(func(key int, _ *object) int { return 1 + key%3 }))
+}
+
+// hookedCaches gives otter the hook that starts no goroutine.
+func hookedCaches() []contender {
+	return onFullCacheWith(storeUnseen, func(limit int) otterOptions {
+		return otterOptions{MaximumSize: limit, OnAtomicDeletion: func(e otter.DeletionEvent[int, *object]) { must(e.Value != nil) }}
+	}, cache.WithReleaseHook(func(_ int, value *object, _ cache.Cause) { must(value != nil) }))
+}
+
 // worstLookup finds the slowest call among those that fill a cache and then evict.
 func worstLookup(newCache func(limit, capacity int) objectCache, presized bool) workload {
 	return func(m *meter, size int) {
@@ -121,6 +155,8 @@ func (t *twoTiers) Store(key int, value *object) {
 
 func (t *twoTiers) Delete(key int) { t.inUse.Delete(key); t.kept.Invalidate(key) }
 func (t *twoTiers) Clear()         { t.inUse.Clear(); t.kept.InvalidateAll() }
+
+func (t *twoTiers) SetLimit(limit int) { t.kept.SetMaximum(uint64(limit)) }
 
 func (t *twoTiers) Shed(fraction float64) {
 	limit := t.kept.GetMaximum()

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"math/rand/v2"
 
 	"github.com/maypok86/otter/v2"
@@ -20,6 +21,11 @@ func init() {
 		newRow("cache-delete", smallAndMedium, refilling(deleteAll), likeTiered),
 		newRow("cache-clear", smallAndMedium, refilling(func(c wholeCache, _ []*object) { c.Clear() }), likeTiered),
 		newRow("cache-shed", smallAndMedium, refilling(func(c wholeCache, _ []*object) { c.Shed(0.5) }), likeTiered),
+		newRow("cache-set-limit", thousands, refilling(halveAndRestore), likeTiered),
+		newRow("cache-cost", thousands, costedCaches(), likeTiered),
+		newRow("cache-release-hook", thousands, hookedCaches(), likeTiered),
+		newRow("cache-context-hit", thousands, cachingBy(newContextCache, cachedKeys), likeTiered),
+		newRow("cache-context-miss", thousands, cachingBy(newContextCache, unseenKeys), likeTiered),
 		versus("cache-worst-growing", large, "tiered", worstLookup(newNibsCache, false), worstLookup(newTieredCache, false)).in(worstTime).steadily(),
 		versus("cache-worst-presized", large, "tiered", worstLookup(newNibsCache, true), worstLookup(newTieredCache, true)).in(worstTime).steadily(),
 	)
@@ -32,6 +38,14 @@ func newNibsCache(limit, capacity int) objectCache {
 	c := cache.New(limit, cache.WithCapacity[int, object](capacity))
 	return func(key int) *object {
 		value, _ := c.LoadOrCompute(key, func() (*object, error) { return newObject(key), nil })
+		return value
+	}
+}
+
+func newContextCache(limit, _ int) objectCache {
+	c, ctx := cache.New[int, object](limit), cancellable()
+	return func(key int) *object {
+		value, _ := c.LoadOrComputeContext(ctx, key, func(context.Context) (*object, error) { return newObject(key), nil })
 		return value
 	}
 }
@@ -65,6 +79,10 @@ func otterBefore(limit, capacity int, load func(key int) *object) objectCache {
 
 // caching times lookups, in a full cache, of the keys that order gives.
 func caching(order func(size int) (next func() int)) []contender {
+	return cachingBy(newNibsCache, order)
+}
+
+func cachingBy(own func(limit, capacity int) objectCache, order func(size int) func() int) []contender {
 	on := func(newCache func(limit, capacity int) objectCache) workload {
 		return func(m *meter, size int) {
 			get, next := newCache(size, 0), order(size)
@@ -81,7 +99,7 @@ func caching(order func(size int) (next func() int)) []contender {
 			})
 		}
 	}
-	return []contender{{"nibs", ours, on(newNibsCache)}, {"otter", usual, on(newOtterCache)}, {"tiered", expert, on(newTieredCache)}}
+	return []contender{{"nibs", ours, on(own)}, {"otter", usual, on(newOtterCache)}, {"tiered", expert, on(newTieredCache)}}
 }
 
 func cachedKeys(size int) func() int { return roundRobin(randomOrder(generate(size, newInt))) }

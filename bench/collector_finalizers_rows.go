@@ -23,6 +23,7 @@ func init() {
 		versusCleanup("collector-finalize-bytes", medium, weighFinalizers).in(totalBytes).steadily(),
 		versusCleanup("collector-worst-finalize", large, worstFinalizer).in(worstTime),
 		versusCleanup("collector-exhaustively", []int{10, 1e5}, collectFinalizers),
+		versus("collector-exhaustively-context", hundreds, "cleanup", collectWithContext, func(m *meter, size int) { collectFinalizers(m, byAddCleanup, size) }),
 		versus("collector-worst-new-table", []int{3e5}, "mutex",
 			worstNewTable(func(key *object) any { t := maptable.WeakToStrong[object, int](); t.Store(key, 0); return t }),
 			worstNewTable(func(key *object) any { t := newMutexWeakKeys[int](); t.storeEach([]*object{key}, []int{0}); return t }),
@@ -136,6 +137,12 @@ func collectFinalizers(m *meter, f finalizing, size int) {
 		m.time(func() int { f.collect(); return 1 })
 		expect("deaths", int(deaths.Load()), size)
 	}
+}
+
+func collectWithContext(m *meter, size int) {
+	f, ctx := byOnFinalize, cancellable()
+	f.collect = func() { exitOn(collector.CollectExhaustivelyContext(ctx)) }
+	collectFinalizers(m, f, size)
 }
 
 // worstOnNewObjects finds the slowest of the calls, one for each of size new objects.

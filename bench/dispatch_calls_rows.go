@@ -35,6 +35,11 @@ func init() {
 		versus("dispatch-apply-context", medium, "shares", stepping(applyShort(cancellable)), stepping(sharesUntilDone)),
 		versus("dispatch-once-first", small, "sync", stepping(onceFirst), stepping(syncOnceFirst)),
 		versus("dispatch-once-value", small, "sync", stepping(gettingValue(dispatch.OnceValue(cores))), stepping(gettingValue(sync.OnceValue(cores)))),
+		versus("dispatch-once-values", hundreds, "sync", stepping(gettingValues(dispatch.OnceValues(countCores))), stepping(gettingValues(sync.OnceValues(countCores)))),
+		versus("dispatch-assert-barrier", hundreds, "trylock", stepping(assertBarrier), stepping(assertWriteLocked)),
+		versus("dispatch-assert-not-queue", hundreds, "trylock", stepping(assertNotQueue), stepping(assertUnlocked)),
+		versus("dispatch-semaphore-try", hundreds, "weighted", stepping(semaphoreTry), stepping(weightedTry)),
+		versus("dispatch-key-delete", hundreds, "syncmap", stepping(keyDelete), stepping(syncMapDelete)),
 		versus("dispatch-key-get", small, "syncmap", stepping(keyGet), stepping(syncMapGet)),
 		versus("dispatch-key-set", small, "syncmap", stepping(keySet), stepping(syncMapSet)),
 		versus("dispatch-key-current", small, "syncmap", stepping(keyCurrent), stepping(syncMapGet)),
@@ -91,6 +96,16 @@ func semaphoreContext(size int) func() {
 func weightedContext(size int) func() {
 	s, ctx := semaphore.NewWeighted(1), cancellable()
 	return repeating(size, func() { exitOn(s.Acquire(ctx, 1)); s.Release(1) })
+}
+
+func semaphoreTry(size int) func() {
+	s := dispatch.NewSemaphore(1)
+	return repeating(size, func() { must(s.TryWait()); s.Signal() })
+}
+
+func weightedTry(size int) func() {
+	s := semaphore.NewWeighted(1)
+	return repeating(size, func() { must(s.TryAcquire(1)); s.Release(1) })
 }
 
 func syncNested(size int) func() {
@@ -266,6 +281,28 @@ func assertLocked(size int) func() {
 	return func() { mu.Lock(); step(); mu.Unlock() }
 }
 
+func assertBarrier(size int) func() {
+	q := dispatch.NewConcurrent("bench")
+	step := repeating(size, func() { dispatch.AssertBarrier(q) })
+	return func() { q.BarrierSync(step) }
+}
+
+func assertWriteLocked(size int) func() {
+	var mu sync.RWMutex
+	step := repeating(size, func() { must(!mu.TryRLock()) })
+	return func() { mu.Lock(); step(); mu.Unlock() }
+}
+
+func assertNotQueue(size int) func() {
+	q := dispatch.NewSerial("bench")
+	return repeating(size, func() { dispatch.AssertNotQueue(q) })
+}
+
+func assertUnlocked(size int) func() {
+	var mu sync.Mutex
+	return repeating(size, func() { must(mu.TryLock()); mu.Unlock() })
+}
+
 func groupNotify(size int) func() {
 	q := dispatch.NewConcurrent("bench")
 	return awaiting(size, func(done func()) {
@@ -328,6 +365,12 @@ func gettingValue(get func() int) routine {
 	return func(size int) func() { return repeating(size, func() { get() }) }
 }
 
+func countCores() (int, error) { return cores(), nil }
+
+func gettingValues(get func() (int, error)) routine {
+	return func(size int) func() { return repeating(size, func() { _, err := get(); must(err == nil) }) }
+}
+
 func keyedQueue() (*dispatch.Key[int], *dispatch.Queue) {
 	key, q := new(dispatch.Key[int]), dispatch.NewSerial("bench")
 	key.Set(q, 1)
@@ -359,4 +402,14 @@ func syncMapGet(size int) func() {
 func syncMapSet(size int) func() {
 	key, values := new(int), new(sync.Map)
 	return repeating(size, func() { values.Store(key, size) })
+}
+
+func keyDelete(size int) func() {
+	key, q := keyedQueue()
+	return repeating(size, func() { key.Delete(q); key.Set(q, 1) })
+}
+
+func syncMapDelete(size int) func() {
+	key, values := new(int), new(sync.Map)
+	return repeating(size, func() { values.Delete(key); values.Store(key, 1) })
 }

@@ -1,5 +1,7 @@
 package main
 
+import "github.com/nibs/nibs/dispatch"
+
 func init() {
 	var (
 		serialQueue = entrant[executor]{"nibs", ours, newSerialQueue}
@@ -41,6 +43,13 @@ func init() {
 		likeAPool = []target{timesPeer(1, "pond"), atMost(8, peakGoroutines)}
 	)
 
+	withOption := func(name string, option dispatch.Option, peers ...entrant[executor]) row {
+		return newRow(name, thousands, append(doing(serialBursts, queueWith(dispatch.NewSerial, option)), doing(serialBursts, peers...)...), noWorse)
+	}
+	inPlaceOfQueue := func(name string, own entrant[executor], peers []entrant[executor]) row {
+		return newRow(name, thousands, doing(concurrentBursts(nil), append([]entrant[executor]{own}, peers...)...), noWorse)
+	}
+
 	defaultRows = append(defaultRows,
 		newRow("dispatch-serial-async", smallAndLarge, doing(serialBursts, serial...), timesBest(2), noAllocation),
 		newRow("dispatch-serial-sync", []int{1e4}, doing(uncontended, locks...), nearMutex),
@@ -58,6 +67,11 @@ func init() {
 		newRow("dispatch-contended-sync", []int{1e4}, doing(contended, locks...), nearMutex),
 		newRow("dispatch-ping-pong", []int{1e4}, doing(pingPong, serial...), noWorse),
 		newRow("dispatch-target-async", large, doing(serialBursts, targeted...), noWorse),
+		inPlaceOfQueue("dispatch-global-async", entrant[executor]{"nibs", ours, func() executor { return globalExecutor{} }}, pools[1:]),
+		inPlaceOfQueue("dispatch-width-async", queueWith(dispatch.NewConcurrent, dispatch.WithWidth(cores())), pools[2:]),
+		withOption("dispatch-pool-async", dispatch.WithAutoreleasePool(), wrapping(worker, draining), wrapping(actor, draining)),
+		withOption("dispatch-profiling-async", dispatch.WithProfiling(), entrant[executor]{"channel", usual, newLabelledWorker}, wrapping(actor, labelled)),
+		withOption("dispatch-panic-handler-async", dispatch.WithPanicHandler(func(any) { must(false) }), wrapping(worker, recovering), wrapping(actor, recovering)),
 		newRow("dispatch-barrier", small, doing(readMostly, rwLocks...), timesBest(1/1.3)),
 		newRow("dispatch-long-compute", []int{200}, doing(concurrentBursts(computing(1e6)), pools...), likeAPool...),
 		newRow("dispatch-long-shared-mutex", []int{200}, doing(concurrentBursts(computingUnderOneMutex(5e5)), pools...), likeAPool...),

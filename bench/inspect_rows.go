@@ -3,6 +3,7 @@
 package main
 
 import (
+	"context"
 	"os"
 	"runtime"
 	"runtime/debug"
@@ -17,6 +18,7 @@ func init() {
 	versusDump := func(name string, plant planting, question heapQuestion) row {
 		return versus(name, large, "dump", asking(plant, question), asking(plant, dumpOnly)).wanting(timesBest(1.0 / 5)).steadily()
 	}
+	ctx := cancellable()
 	widerRows = append(widerRows,
 		versusDump("inspect-path-tree", plantTree(2), answered(inspect.PathTo[heapNode])),
 		versusDump("inspect-path-list", plantTree(1), answered(inspect.PathTo[heapNode])),
@@ -25,6 +27,10 @@ func init() {
 		versusDump("inspect-leaks-none", plantTree(2), leaksFound(0)),
 		versusDump("inspect-leaks-pinned", plantPinnedKeys, leaksFound(1)),
 		versusDump("inspect-leaks-cycles", plantRetainCycles, leaksFound(1)),
+		versusDump("inspect-path-context", plantTree(2), answeredWithin(ctx, inspect.PathToContext[heapNode])).at(3e5),
+		versusDump("inspect-referrers-context", plantStar, answeredWithin(ctx, inspect.ReferrersOfContext[heapNode])).at(3e5),
+		versusDump("inspect-retained-context", plantTree(2), answeredWithin(ctx, inspect.RetainedByContext[heapNode])).at(3e5),
+		versusDump("inspect-leaks-context", plantTree(2), answered(func(collector.Weak[heapNode]) (inspect.LeakReport, error) { return inspect.LeaksContext(ctx) })).at(3e5),
 		newRow("inspect-collections", []int{100, 1e5}, []contender{{"nibs", ours, listCollections}}),
 	)
 }
@@ -96,6 +102,10 @@ func answered[Answer any](question func(collector.Weak[heapNode]) (Answer, error
 		_, err := question(w)
 		exitOn(err)
 	}
+}
+
+func answeredWithin[Answer any](ctx context.Context, question func(context.Context, collector.Weak[heapNode]) (Answer, error)) heapQuestion {
+	return answered(func(w collector.Weak[heapNode]) (Answer, error) { return question(ctx, w) })
 }
 
 func leaksFound(want int) heapQuestion {

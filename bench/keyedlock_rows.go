@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"sync"
 
 	"github.com/nibs/nibs/foundation/keyedlock"
@@ -15,8 +14,12 @@ func init() {
 		return func(key int, task func()) { l.Lock(key); task(); l.Unlock(key) }
 	}
 	withContext := func() do {
-		l := new(keyedlock.Locks[int])
-		return func(key int, task func()) { _ = l.DoContext(context.Background(), key, task) }
+		l, ctx := new(keyedlock.Locks[int]), cancellable()
+		return func(key int, task func()) { exitOn(l.DoContext(ctx, key, task)) }
+	}
+	pairedWithContext := func() do {
+		l, ctx := new(keyedlock.Locks[int]), cancellable()
+		return func(key int, task func()) { exitOn(l.LockContext(ctx, key)); task(); l.Unlock(key) }
 	}
 	tried := func() do {
 		l := new(keyedlock.Locks[int])
@@ -33,6 +36,7 @@ func init() {
 	add("keyedlock-do", 1000, alone, scoped)
 	add("keyedlock-lock", 1000, alone, paired)
 	add("keyedlock-context", 1000, alone, withContext)
+	add("keyedlock-lock-context", 700, alone, pairedWithContext)
 	add("keyedlock-try", 1e5, alone, tried)
 	add("keyedlock-spread", 1000, cores, scoped)
 	add("keyedlock-contended", 1, crowd, scoped)

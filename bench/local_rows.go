@@ -15,7 +15,9 @@ func init() {
 	}
 	targets := []target{timesPeer(2, "new"), timesPeer(1, "pool")}
 	defaultRows = append(defaultRows, newRow("local-drain", small, contenders, targets...).in(cpuTime))
-	widerRows = append(widerRows, newRow("local-drain-extremes", []int{1, 10, 1e5}, contenders, targets...).in(cpuTime))
+	widerRows = append(widerRows, newRow("local-drain-extremes", []int{1, 10, 1e5}, contenders, targets...).in(cpuTime),
+		versus("local-store", thousands, "new", storeLocals, stepping(storeThroughPointers)),
+		versus("local-global", thousands, "new", stepping(promoteLocals), stepping(allocateGlobals)).in(cpuTime))
 }
 
 type shortLived struct {
@@ -94,5 +96,47 @@ func pooledBatch(size int) localBatch {
 			pool.Put(object)
 		}
 		return sum
+	}
+}
+
+func storeLocals(m *meter, size int) {
+	arc.WithScope(func(s arc.Scope) {
+		objects := generate(size, func(int) arc.Local[shortLived] { return arc.NewLocal(s, shortLived{}) })
+		m.repeat(func() int {
+			for i, object := range objects {
+				object.Store(shortLived{id: i})
+			}
+			return size
+		})
+		expect("as the last id", objects[size-1].Load().id, size-1)
+	})
+}
+
+func storeThroughPointers(size int) func() {
+	objects := generate(size, func(int) *shortLived { return new(shortLived) })
+	return func() {
+		for i, object := range objects {
+			*object = shortLived{id: i}
+		}
+	}
+}
+
+func promoteLocals(size int) func() {
+	kept := make([]*shortLived, size)
+	return func() {
+		arc.WithScope(func(s arc.Scope) {
+			for i := range kept {
+				kept[i] = arc.NewLocal(s, shortLived{id: i}).Global()
+			}
+		})
+	}
+}
+
+func allocateGlobals(size int) func() {
+	kept := make([]*shortLived, size)
+	return func() {
+		for i := range kept {
+			kept[i] = &shortLived{id: i}
+		}
 	}
 }

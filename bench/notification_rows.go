@@ -7,8 +7,10 @@ import (
 	"unsafe"
 	"weak"
 
+	"github.com/Arceliar/phony"
 	"github.com/puzpuzpuz/xsync/v4"
 
+	"github.com/nibs/nibs/dispatch"
 	"github.com/nibs/nibs/foundation/notification"
 )
 
@@ -18,6 +20,9 @@ func init() {
 		versus("notification-post-named", []int{1, 100}, "handrolled", centerPost, namedListsPost),
 		versus("notification-post-from", small, "handrolled", centerPostFrom, addressMapPostFrom),
 		versus("notification-add-remove", []int{10000}, "handrolled", centerAddRemove, cleanupMapAddRemove),
+		versus("notification-observe-remove", hundreds, "handrolled", stepping(centerObserveRemove), stepping(funcMapAddRemove)),
+		versus("notification-observe-post", []int{7}, "handrolled", centerPostToFuncs, funcSlicePost),
+		versus("notification-post-on", []int{7}, "phony", centerPostOn, weakSlicePostOn),
 		versus("notification-remove-observer", []int{10, 10000}, "handrolled", centerRejoin, namedListsRejoin),
 	)
 }
@@ -52,11 +57,7 @@ func centerPost(m *meter, size int) {
 	for _, s := range subscribers {
 		notification.AddObserver(c, benchNotice, s, (*subscriber).hear)
 	}
-	timePosts(m, subscribers, postsPerStep, postsPerStep, func() {
-		for range postsPerStep {
-			notification.Post(c, benchNotice, nil, 1)
-		}
-	})
+	timePosts(m, subscribers, postsPerStep, postsPerStep, func() { postMany(c) })
 }
 
 type weakSubscription struct {
@@ -160,5 +161,89 @@ func cleanupMapAddRemove(m *meter, size int) {
 		runtime.KeepAlive(subscribers)
 		expect("registrations", len(subscriptions), 0)
 		return size
+	})
+}
+
+func ignoreNote(notification.Note[int]) {}
+
+func centerObserveRemove(size int) func() {
+	c, tokens := new(notification.Center), make([]notification.Token, size)
+	return func() {
+		for i := range tokens {
+			tokens[i] = notification.Observe(c, benchNotice, ignoreNote)
+		}
+		for _, token := range tokens {
+			must(token.Remove())
+		}
+	}
+}
+
+func funcMapAddRemove(size int) func() {
+	var mu sync.Mutex
+	handlers := map[int]func(notification.Note[int]){}
+	return func() {
+		for id := range size {
+			mu.Lock()
+			handlers[id] = ignoreNote
+			mu.Unlock()
+		}
+		for id := range size {
+			mu.Lock()
+			delete(handlers, id)
+			mu.Unlock()
+		}
+	}
+}
+
+func centerPostToFuncs(m *meter, size int) {
+	c, subscribers := new(notification.Center), newSubscribers(size)
+	for _, s := range subscribers {
+		notification.Observe(c, benchNotice, s.hear)
+	}
+	timePosts(m, subscribers, postsPerStep, postsPerStep, func() { postMany(c) })
+}
+
+func postMany(c *notification.Center) {
+	for range postsPerStep {
+		notification.Post(c, benchNotice, nil, 1)
+	}
+}
+
+func funcSlicePost(m *meter, size int) {
+	subscribers := newSubscribers(size)
+	var published atomic.Pointer[[]func(int)]
+	published.Store(new(generate(size, func(i int) func(int) { return subscribers[i].hearPlain })))
+	timePosts(m, subscribers, postsPerStep, postsPerStep, func() {
+		for range postsPerStep {
+			for _, handler := range *published.Load() {
+				handler(1)
+			}
+		}
+	})
+}
+
+func centerPostOn(m *meter, size int) {
+	c, q, subscribers := new(notification.Center), dispatch.NewSerial("bench"), newSubscribers(size)
+	for _, s := range subscribers {
+		notification.AddObserver(c, benchNotice, s, (*subscriber).hear, notification.On(q))
+	}
+	timePosts(m, subscribers, postsPerStep, postsPerStep, func() { postMany(c); q.Sync(doNothing) })
+}
+
+// weakSlicePostOn sends a task for each observer, as each may have its own queue.
+func weakSlicePostOn(m *meter, size int) {
+	inbox, subscribers := new(phony.Inbox), newSubscribers(size)
+	subscriptions := generate(size, func(i int) weakSubscription { return subscribeWeakly(subscribers[i]) })
+	post := func(payload int) {
+		for i := range subscriptions {
+			one := subscriptions[i : i+1]
+			inbox.Act(nil, func() { postToEach(one, payload) })
+		}
+	}
+	timePosts(m, subscribers, postsPerStep, postsPerStep, func() {
+		for range postsPerStep {
+			post(1)
+		}
+		phony.Block(inbox, doNothing)
 	})
 }

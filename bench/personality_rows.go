@@ -1,7 +1,9 @@
 package main
 
 import (
+	"bytes"
 	"hash/maphash"
+	"slices"
 	"unsafe"
 
 	"github.com/puzpuzpuz/xsync/v4"
@@ -69,5 +71,71 @@ func init() {
 			func(i int) *point { return new(newPoint(i)) }, func(p *point) point { return *p }),
 		personalityHit("personality-cstring-hit", pointerfunctions.CString[byte](), newCString, cStringView),
 		personalityHit("personality-owned-cstring-hit", pointerfunctions.CStringIn[byte](heapAllocator), newCString, cStringView),
+		personalityHit("personality-bytes-hit", pointerfunctions.Bytes(), newBytes, asString).at(7e3),
+		personalityHit("personality-owned-struct-hit", pointerfunctions.StructIn[point](heapAllocator),
+			func(i int) *point { return new(newPoint(i)) }, func(p *point) point { return *p }).at(7e3),
+		versus("personality-address-hit", thousands, "xsync", onObjects(loadByAddress), onObjects(loadByConversion)),
+		versus("personality-copy-in-insert", thousands, "xsync", stepping(insertCopies), stepping(insertAsStrings)),
+		versus("owned-counted-overwrite", thousands, "xsync", onResources(storeCounted), onManualResources(storeCountedManually)),
 	)
+}
+
+func loadByAddress(objects []*object) func() {
+	t := maptable.StrongToStrong[uintptr, int]()
+	for _, o := range objects {
+		t.Store(pointerfunctions.Address(o), o.id)
+	}
+	return visiting(objects, func(o *object) { id, _ := t.Load(pointerfunctions.Address(o)); must(id == o.id) })
+}
+
+func loadByConversion(objects []*object) func() {
+	t := xsync.NewMap[uintptr, int]()
+	for _, o := range objects {
+		t.Store(addressOf(o), o.id)
+	}
+	return visiting(objects, func(o *object) { id, _ := t.Load(addressOf(o)); must(id == o.id) })
+}
+
+func insertCopies(size int) func() {
+	keys, copying := generate(size, newBytes), pointerfunctions.Bytes().WithCopyIn(bytes.Clone)
+	return func() {
+		t := maptable.New(copying, pointerfunctions.Value[int]())
+		for i, key := range keys {
+			t.Store(key, i)
+		}
+	}
+}
+
+func insertAsStrings(size int) func() {
+	keys := generate(size, newBytes)
+	return func() {
+		t := xsync.NewMap[string, int]()
+		for i, key := range keys {
+			t.Store(string(key), i)
+		}
+	}
+}
+
+// The counted rows reverse the values at each step, so that stores replace them.
+func storeCounted(all []*resource) func() {
+	t := maptable.New(pointerfunctions.Strong[int](), pointerfunctions.Counted[*resource]())
+	return func() {
+		slices.Reverse(all)
+		for i, r := range all {
+			t.Store(i, r)
+		}
+	}
+}
+
+func storeCountedManually(all []*manualResource) func() {
+	t := xsync.NewMap[int, *manualResource]()
+	return func() {
+		slices.Reverse(all)
+		for i, r := range all {
+			r.count.Add(1)
+			if old, loaded := t.LoadAndStore(i, r); loaded {
+				old.release()
+			}
+		}
+	}
 }

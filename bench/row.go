@@ -25,6 +25,7 @@ type row struct {
 var (
 	small, medium, large, huge    = []int{1e3}, []int{1e5}, []int{1e6}, []int{1e7}
 	smallAndMedium, smallAndLarge = []int{1e3, 1e5}, []int{1e3, 1e6}
+	hundreds, thousands           = []int{700}, []int{7e3}
 )
 
 // newRow returns a row that is judged on wall time.
@@ -39,6 +40,7 @@ func versus(name string, sizes []int, peerName string, own, peer workload) row {
 
 func (r row) in(u unit) row                 { r.unit = u; return r }
 func (r row) wanting(targets ...target) row { r.targets = targets; return r }
+func (r row) at(size int) row               { r.sizes = []int{size}; return r }
 func (r row) steadily() row                 { r.steady = true; return r }
 func (r row) onMainGoroutine() row          { r.needsMainGoroutine = true; return r }
 

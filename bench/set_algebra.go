@@ -50,3 +50,21 @@ func xsyncSubtract(a, b *xsyncSet) {
 		a.Delete(member)
 	}
 }
+
+// disjoint times, per member, the search for one that two sets share, in vain.
+func disjoint[S any](fill func([]int) S, intersects func(a, b S) bool) workload {
+	return func(m *meter, size int) {
+		members := generate(2*size, newInt)
+		a, b := fill(members[:size]), fill(members[size:])
+		m.repeat(func() int { must(!intersects(a, b)); return size })
+	}
+}
+
+func xsyncIntersects(a, b *xsyncSet) bool {
+	for member := range a.AllRelaxed() {
+		if _, shared := b.Load(member); shared {
+			return true
+		}
+	}
+	return false
+}

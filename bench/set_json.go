@@ -73,13 +73,15 @@ func jsonContenders(plain func(size int) any, own, peer func() codedCollection) 
 
 type codedXsyncSet struct{ countedXsync[int, absent] }
 
-func (s codedXsyncSet) MarshalJSON() ([]byte, error) {
+func (s codedXsyncSet) MarshalJSON() ([]byte, error) { return json.Marshal(sortedMembers(s.Map)) }
+
+func sortedMembers(s *xsyncSet) []int {
 	members := make([]int, 0, s.Size())
 	for member := range s.AllRelaxed() {
 		members = append(members, member)
 	}
 	slices.Sort(members)
-	return json.Marshal(members)
+	return members
 }
 
 func (s codedXsyncSet) UnmarshalJSON(text []byte) error {

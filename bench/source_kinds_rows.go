@@ -1,8 +1,10 @@
 package main
 
 import (
+	"context"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/nibs/nibs/dispatch"
 	"github.com/nibs/nibs/dispatch/source"
@@ -13,6 +15,9 @@ func init() {
 		versus("source-or", small, "doorbell", stepping(mergingInto(source.NewOr[int])), stepping(oringByHand)),
 		versus("source-replace", small, "doorbell", stepping(mergingInto(source.NewReplace[int])), stepping(replacingByHand)),
 		versus("source-channel", []int{8, 1e3}, "loop", stepping(channelSource), stepping(channelByHand)),
+		versus("source-timer-set", hundreds, "afterfunc", stepping(setRepeating), stepping(resetAfterFunc)),
+		versus("source-timer-context", hundreds, "afterfunc", stepping(timerWithContext), stepping(afterFuncWithContext)),
+		versus("source-memory-pressure", []int{70}, "ticker", stepping(watchMemory), stepping(pollMemory)),
 		versus("source-suspend", small, "mutex", stepping(suspendSource), stepping(pauseUnderMutex)),
 	)
 }
@@ -74,4 +79,67 @@ func suspendSource(size int) func() {
 	s := source.NewAdd[int](dispatch.NewSerial("bench"), nil)
 	s.Activate()
 	return repeating(size, func() { s.Suspend(); s.Resume() })
+}
+
+// setRepeating gives an interval and leeway, which Reset does not.
+func setRepeating(size int) func() {
+	t, sets := source.NewTimer(dispatch.NewSerial("bench"), func(uint64) {}), 0
+	t.Activate()
+	return repeating(size, func() { sets++; t.Set(distantDelay(sets), time.Hour, time.Second) })
+}
+
+func resetAfterFunc(size int) func() {
+	t, sets := time.AfterFunc(time.Hour, doNothing), 0
+	return repeating(size, func() { sets++; t.Reset(distantDelay(sets)) })
+}
+
+func timerWithContext(size int) func() {
+	q, ctx := dispatch.NewSerial("bench"), cancellable()
+	return repeating(size, func() {
+		t := source.NewTimer(q, func(uint64) {}, source.WithContext(ctx))
+		t.Reset(time.Hour)
+		t.Activate()
+		t.Cancel()
+	})
+}
+
+func afterFuncWithContext(size int) func() {
+	ctx := cancellable()
+	return repeating(size, func() {
+		t := time.AfterFunc(time.Hour, doNothing)
+		unlink := context.AfterFunc(ctx, func() { t.Stop() })
+		must(unlink() && t.Stop())
+	})
+}
+
+func watchMemory(size int) func() {
+	q := dispatch.NewSerial("bench")
+	return repeating(size, func() {
+		s := source.NewMemoryPressure(q, func(source.MemoryPressure) {})
+		s.Activate()
+		s.Cancel()
+		<-s.Done()
+	})
+}
+
+// pollMemory looks once at the start, as the source does.
+func pollMemory(size int) func() {
+	return repeating(size, func() {
+		stop, done := make(chan struct{}), make(chan struct{})
+		go func() {
+			defer close(done)
+			ticker := time.NewTicker(time.Second)
+			defer ticker.Stop()
+			for {
+				readHeapMetrics()
+				select {
+				case <-ticker.C:
+				case <-stop:
+					return
+				}
+			}
+		}()
+		close(stop)
+		<-done
+	})
 }

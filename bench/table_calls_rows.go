@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"slices"
 	"strconv"
 
@@ -30,6 +31,7 @@ func init() {
 	wholeSet := func(name string, own func(intSet, []int), peer func(*xsyncSet, []int)) row {
 		return versus(name, sizes, "xsync", onNewTables(fullSet, own), onNewTables(fullXsyncSet, peer))
 	}
+	ctx := cancellable()
 	widerRows = append(widerRows,
 		perKey("strong-int-use",
 			func(t intTable, k int) { t.Use(k, func(v int) { expect("as value", v, k) }) },
@@ -82,6 +84,17 @@ func init() {
 				}
 			}),
 		versus("strong-int-equal", sizes, "xsync", comparing(fullTable(), intTable.Equal), comparing(fullXsync, equalXsync[int])),
+		versus("strong-int-equal-func", thousands, "xsync",
+			comparing(fullTable(), func(a, b intTable) bool { return a.EqualFunc(b, func(v, w int) bool { return v == w }) }),
+			comparing(fullXsync, equalXsync[int])),
+		versus("strong-int-range", thousands, "xsync", adding(fullTable(), sumByRange), adding(fullXsync, sumXsync)),
+		versus("strong-int-values", thousands, "xsync", adding(fullTable(), sumValues), adding(fullXsync, sumXsync)),
+		perKey("strong-int-context-hit",
+			func(t intTable, k int) { v, _ := t.LoadOrComputeContext(ctx, k, loadZero); expect("as value", v, k) },
+			func(t intXsync, k int) { v, _ := t.Load(k); expect("as value", v, k) }).at(7e3),
+		versus("strong-int-context-miss", thousands, "singleflight",
+			onNewTables(fullTable(), func(t intTable, keys []int) { each(keys, func(k int) { t.LoadOrComputeContext(ctx, ^k, loadZero) }) }),
+			onNewTables(fullXsync, loadAbsentOnce)),
 		versus("strong-int-shared-load", sizes, "singleflight", onNewTables(fullTable(), loadAbsent), onNewTables(fullXsync, loadAbsentOnce)),
 		versus("strong-int-hooked-overwrite", sizes, "xsync",
 			onEachKey(fullTable(maptable.WithRemovalHook(func(k, v int, _ maptable.Cause) { removed(k, v) })), func(t intTable, k int) { t.Store(k, k+removals) }),
@@ -92,6 +105,18 @@ func init() {
 		wholeSet("set-member",
 			func(s intSet, keys []int) { each(keys, func(k int) { s.Member(k) }) },
 			func(s *xsyncSet, keys []int) { each(keys, func(k int) { s.Load(k) }) }),
+		versus("set-use", thousands, "xsync",
+			onEachKey(fullSet, func(s intSet, k int) { must(s.Use(k, func(member int) { expect("as member", member, k) })) }),
+			onEachKey(fullXsyncSet, func(s *xsyncSet, k int) { _, ok := s.Load(k); must(ok) })),
+		wholeSet("set-insert-all",
+			func(_ intSet, keys []int) { hashtable.Strong[int]().InsertAll(slices.Values(keys)) },
+			func(_ *xsyncSet, keys []int) { fullXsyncSet(keys) }).at(7e3),
+		wholeSet("set-delete-func",
+			func(s intSet, _ []int) { s.DeleteFunc(func(k int) bool { return k%2 == 0 }) },
+			func(s *xsyncSet, _ []int) {
+				s.DeleteMatching(func(k int, _ absent) (del, stop bool) { return k%2 == 0, false })
+			}).at(7e3),
+		wholeSet("set-clear", func(s intSet, _ []int) { s.Clear() }, func(s *xsyncSet, _ []int) { s.Clear() }).at(7e3),
 		versus("set-any", sizes, "xsync", onEachKey(fullSet, func(s intSet, _ int) { s.Any() }), onEachKey(fullXsyncSet, anyOfXsync)),
 		wholeSet("set-clone", func(s intSet, _ []int) { s.Clone() }, func(s *xsyncSet, _ []int) { cloneXsync(s) }),
 		versus("set-equal", sizes, "xsync", comparing(fullSet, intSet.Equal), comparing(fullXsyncSet, equalXsync[absent])),
@@ -174,6 +199,33 @@ func comparing[T any](fill func([]int) T, holds func(a, b T) bool) workload {
 		})
 	}
 }
+
+// adding times, per entry, the sum of a collection's values.
+func adding[T any](fill func([]int) T, sum func(T) int) workload {
+	return stepping(func(size int) func() {
+		t := fill(generate(size, newInt))
+		return func() { expect("as the sum", sum(t), size*(size-1)/2) }
+	})
+}
+
+func sumByRange(t intTable) (sum int) {
+	t.Range(func(_, v int) bool { sum += v; return true })
+	return sum
+}
+
+func sumValues(t intTable) (sum int) {
+	for v := range t.Values() {
+		sum += v
+	}
+	return sum
+}
+
+func sumXsync(t intXsync) (sum int) {
+	t.RangeRelaxed(func(_, v int) bool { sum += v; return true })
+	return sum
+}
+
+func loadZero(context.Context) (int, error) { return 0, nil }
 
 func ifEqual(t intXsync, key, old, value int, op xsync.ComputeOp) {
 	t.Compute(key, func(v int, loaded bool) (int, xsync.ComputeOp) {
