@@ -29,18 +29,31 @@ func outOfRange(i, length int) string {
 func (a *Array[T]) Len() int { return a.store.Len() }
 
 // At returns the element at index i, or nil if that has died.
-func (a *Array[T]) At(i int) T { return a.get(a.store.read(i)) }
+func (a *Array[T]) At(i int) T {
+	for cell := a.store.read(i); ; {
+		v := a.get(cell)
+		if !a.died(cell, v) {
+			return v
+		}
+		seen := cell
+		if cell = a.store.read(i); cell == seen {
+			return v
+		}
+	}
+}
 
 // Use calls fn with what [Array.At] would return. An owned element is not
 // relinquished while fn runs.
 func (a *Array[T]) Use(i int, fn func(T)) {
-	cell := a.store.read(i)
-	if a.store.kind == hold.Owned {
-		for !a.store.pin(cell) {
-			cell = a.store.read(i)
-		}
-		defer hold.Owned.Unpin(cell)
+	if a.store.kind != hold.Owned {
+		fn(a.At(i))
+		return
 	}
+	cell := a.store.read(i)
+	for !a.store.pin(cell) {
+		cell = a.store.read(i)
+	}
+	defer hold.Owned.Unpin(cell)
 	fn(a.get(cell))
 }
 

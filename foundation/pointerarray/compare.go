@@ -47,9 +47,13 @@ func (a *Array[T]) find(v T) (place span, cell hold.Cell, found bool) {
 		rest = a.store.skipTo(hold.Pointer(v), rest)
 	}
 	differs := func(i int, c hold.Cell) bool {
-		if found = a.equal(a.get(c), v); found {
-			place, cell = span{lo: i, hi: i + 1, pending: rest.pending}, c
+		place, cell = span{lo: i, hi: i + 1, pending: rest.pending}, c
+		element := a.get(c)
+		if a.died(c, element) && !a.store.stillHas(place, c) {
+			rest.lo = i // so that its successor gets a turn
+			return true
 		}
+		found = a.equal(element, v)
 		return !found
 	}
 	for a.store.step(&rest, forward, differs) {
@@ -84,12 +88,18 @@ func (s *storage) skipTo(target unsafe.Pointer, rest span) span {
 	return rest
 }
 
+// stillHas reports whether the slot at place exists and has cell.
+func (s *storage) stillHas(place span, cell hold.Cell) bool {
+	l := s.layout()
+	place = place.in(l)
+	return place.lo < place.hi && atomic.LoadPointer(l.slot(place.lo)) == cell
+}
+
 // deleteIfStill deletes the slot at place, unless its cell has gone or has died
 // since it matched.
 func (a *Array[T]) deleteIfStill(place span, cell hold.Cell, matchedNil bool) bool {
 	a.store.mu.Lock()
-	l := a.store.layout()
-	if place = place.in(l); place.lo == place.hi || *l.slot(place.lo) != cell || a.isNil(a.get(cell)) != matchedNil {
+	if place = place.in(a.store.layout()); !a.store.stillHas(place, cell) || a.isNil(a.get(cell)) != matchedNil {
 		a.store.mu.Unlock()
 		return false
 	}

@@ -49,6 +49,12 @@ func (a *Array[T]) get(cell hold.Cell) (v T) {
 	return v
 }
 
+// died reports whether v, got from cell, is nil because the element is dead. It
+// may have died after it left its slot, so the caller checks that it is still there.
+func (a *Array[T]) died(cell hold.Cell, v T) bool {
+	return a.store.kind.IsWeak() && cell != nil && hold.Pointer(v) == nil
+}
+
 // holds reports whether cell has the very element v, and a new cell for it would
 // run user code.
 func (a *Array[T]) holds(cell hold.Cell, v T) bool {

@@ -161,3 +161,24 @@ func TestRemovePassesOverAMatchThatDies(t *testing.T) {
 	assert.Equal(t, []*counted{nil}, contents(a), "a slot that has read nil stays")
 	assert.True(t, a.Remove(nil))
 }
+
+func TestAnElementThatDiesAfterItIsReplacedNeverReadsAsNil(t *testing.T) {
+	type counted struct{ arc.Object }
+	held := arc.New[counted]()
+	a := with(pointerarray.Weak[counted](), held)
+	var done atomic.Bool
+	var writer sync.WaitGroup
+	writer.Go(func() {
+		defer done.Store(true)
+		for range 100_000 {
+			old := held
+			held = arc.New[counted]()
+			a.Set(0, held)
+			arc.Release(old)
+		}
+	})
+	for !done.Load() && assert.NotNil(t, a.At(0)) && assert.False(t, a.Contains(nil)) {
+	}
+	writer.Wait()
+	arc.Release(held)
+}
