@@ -79,17 +79,14 @@ func load() *program {
 	return p
 }
 
-// A function and a type whose addresses are known both in the file and in the
-// process show how far everything has moved.
+// This function and the type uintptr have addresses that are known both in the
+// file and in the process, and so show how far everything has moved.
 func anchorFunction() {}
-
-type anchorType struct{ _ int }
 
 func (p *program) index() bool {
 	anchorPC := reflect.ValueOf(anchorFunction).Pointer()
 	anchorName := runtime.FuncForPC(anchorPC).Name()
-	anchor := reflect.TypeFor[anchorType]()
-	anchorTypeName := anchor.PkgPath() + "." + anchor.Name()
+	anchor := reflect.TypeFor[uintptr]()
 
 	var unitBase, typeSlide uint64
 	var anchored bool
@@ -126,7 +123,7 @@ func (p *program) index() bool {
 			p.typesByName[name] = e.Offset
 			if at := attr[uint64](e, attrRuntimeType); at != 0 {
 				p.runtimeTypes[at] = e.Offset
-				if name == anchorTypeName {
+				if name == anchor.Name() {
 					typeSlide = uint64(reflect.ValueOf(anchor).Pointer()) - at
 				}
 			}
