@@ -54,10 +54,10 @@ func (a *Array[T]) iterate(dir direction, skipNils bool) iter.Seq2[int, T] {
 					k = len(run) - 1 - n
 				}
 				cell := atomic.LoadPointer(&run[k])
-				if s.current.Load() != l {
+				target := handle.Value(handle.Handle(cell))
+				if s.current.Load() != l || target == nil && atomic.LoadPointer(&run[k]) != cell {
 					break
 				}
-				target := handle.Value(handle.Handle(cell))
 				if (target != nil || !skipNils) && !yield(first+k, *(*T)(unsafe.Pointer(&target))) {
 					return
 				}
@@ -71,20 +71,30 @@ func (a *Array[T]) iterate(dir direction, skipNils bool) iter.Seq2[int, T] {
 				rest = s.aim(rest, dir)
 				continue
 			}
-			rest = rest.advanced(dir, 1)
 			var v T
+			var left bool
 			if hold.IsWord[T]() && s.kind == hold.Direct { // get, without its calls
 				v, ok = *(*T)(unsafe.Pointer(&cell)), cell != nil
 			} else if cell != nil {
-				v, ok = a.policy.Get(cell)
+				if v, ok, left = a.getAt(i, rest.pending, cell); left {
+					continue
+				}
 			} else {
 				ok = !a.nilable
 			}
+			rest = rest.advanced(dir, 1)
 			if (ok || !skipNils) && !yield(i, v) {
 				return
 			}
 		}
 	}
+}
+
+// getAt returns the element in cell, which was at index i. If that is dead, it may
+// have died only after it left.
+func (a *Array[T]) getAt(i int, pending *shift, cell hold.Cell) (v T, alive, left bool) {
+	v, alive = a.policy.Get(cell)
+	return v, alive, !alive && !a.store.stillHas(span{lo: i, hi: i + 1, pending: pending}, cell)
 }
 
 func (a *Array[T]) pinEach(dir direction, skipNils bool, yield func(int, T) bool) {

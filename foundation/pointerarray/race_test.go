@@ -177,7 +177,7 @@ func TestAnElementThatDiesAfterItIsReplacedNeverReadsAsNil(t *testing.T) {
 			arc.Release(old)
 		}
 	})
-	for !done.Load() && assert.NotNil(t, a.At(0)) && assert.False(t, a.Contains(nil)) {
+	for !done.Load() && assert.NotNil(t, a.At(0)) && assert.False(t, a.Contains(nil)) && assert.NotNil(t, contents(a)[0]) {
 	}
 	writer.Wait()
 	arc.Release(held)
