@@ -8,6 +8,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 
 	"github.com/stretchr/testify/assert"
 
@@ -162,4 +163,23 @@ func TestIterationPairsEachValueWithTheKeyStoredWithIt(t *testing.T) {
 		}
 		assert.Zero(t, mismatches, name)
 	}
+}
+
+func TestAWaiterNeverGetsAValueThatWasDeletedAfterItWasStored(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var table *maptable.Table[int, string]
+		var deleted atomic.Bool
+		hash := func(_ maphash.Seed, key int) uint64 {
+			if table.Len() == 1 && !deleted.Swap(true) { // the loader has stored, and not yet landed
+				table.Delete(key)
+			}
+			return uint64(key)
+		}
+		table = maptable.New(pf.Strong[int]().WithEquality(hash, func(a, b int) bool { return a == b }), pf.Value[string]())
+		finish, got := pausedLoad(table, 1, "deleted", nil), make(chan string)
+		go func() { got <- value(table.LoadOrCompute(1, func() (string, error) { return "fresh", nil })) }()
+		synctest.Wait()
+		finish()
+		assert.Equal(t, "fresh", <-got)
+	})
 }

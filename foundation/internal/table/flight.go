@@ -3,6 +3,7 @@ package table
 import (
 	"context"
 	"fmt"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"unsafe"
@@ -21,6 +22,9 @@ import (
 // for that lock before it looks again: either the loader stores nothing, or the
 // delete sees what it stored.
 // A caller that finds a superseded flight removes it and starts its own.
+//
+// Waiters take from a flight only what never was in the table. For the rest they
+// look again, since it may have been deleted even before they began to wait.
 type flight[V any] struct {
 	loader     int64 // goroutine ID
 	superseded atomic.Bool
@@ -30,7 +34,8 @@ type flight[V any] struct {
 	done   chan struct{} // made by the first waiter
 
 	// Set before landed.
-	answered bool // false if the waiters must load for themselves
+	answered bool // false if the callers must load again
+	inTable  bool // value was found there, or put there
 	value    V
 	err      error
 }
@@ -74,8 +79,13 @@ func (t *Table[K, V]) LoadOrCompute(ctx context.Context, key K, load func() (V, 
 		case <-ctx.Done():
 			return value, ctx.Err()
 		}
-		if theirs.answered {
+		if theirs.answered && !theirs.inTable {
 			return theirs.value, theirs.err
+		}
+		value, ok := t.Load(key)
+		runtime.KeepAlive(theirs) // and so its value, if the table holds that weakly
+		if ok {
+			return value, nil
 		}
 	}
 }
@@ -96,12 +106,13 @@ func (t *Table[K, V]) fly(ctx context.Context, w *write[K, V], f *flight[V], loa
 	defer t.unlist(w.given, f)
 
 	if value, ok := t.Load(w.given); ok { // a flight landed just before ours began
-		f.value, f.answered = value, true
+		f.value, f.answered, f.inTable = value, true, true
 	} else if f.value, f.err = load(); f.err != nil {
 		f.answered = ctx.Err() == nil // the end of our own context is no answer for others
 	} else {
 		w.veto = &f.superseded
-		f.value, f.answered = t.offer(w, f.value)
+		f.value, f.inTable = t.offer(w, f.value)
+		f.answered = f.inTable || !t.values.Adopts() // or else it has been relinquished
 	}
 }
 
@@ -118,8 +129,8 @@ func (t *Table[K, V]) unlist(key K, f *flight[V]) {
 }
 
 // offer stores a loaded value unless a write got there first, and returns the
-// value for the callers. There is none if the only one has been relinquished.
-func (t *Table[K, V]) offer(w *write[K, V], value V) (V, bool) {
+// value for the callers.
+func (t *Table[K, V]) offer(w *write[K, V], value V) (_ V, inTable bool) {
 	if t.values.IsNil(value) {
 		panic(t.name + ": the loader returned nil, which can't be held weakly; return an error instead")
 	}
@@ -130,7 +141,7 @@ func (t *Table[K, V]) offer(w *write[K, V], value V) (V, bool) {
 	if w.loaded {
 		return w.held, true
 	}
-	return value, !t.values.Adopts()
+	return value, false
 }
 
 // forfeit relinquishes a value that was made for the table to adopt, and that
